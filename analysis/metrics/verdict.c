@@ -162,9 +162,13 @@ static void append_watermarks(GString *text, const Record *record)
 static void append_risk(GString *text, const Totals *totals)
 {
     if (totals->faults > 0) {
+        /* With its data lost, a run may have had nothing left to recover. */
+        bool has_recovered =
+            totals->longest_recovery_s > 0 || (totals->longest_recovery_s == 0 && totals->lost_shards == 0);
         start_line(text, "Faults");
         g_string_append_printf(text, "%.0f; longest recovery %s, copies missing for %s in all", totals->faults,
-                               units_time(totals->longest_recovery_s).text, units_time(totals->degraded_s).text);
+                               has_recovered ? units_time(totals->longest_recovery_s).text : "never",
+                               units_time(totals->degraded_s).text);
     }
     if (totals->shards_ever_lost > (double)totals->lost_shards) {
         start_line(text, "Data loss");

@@ -2,8 +2,8 @@
 
 #include "analysis/audit/findings.h"
 #include "analysis/audit/harm.h"
+#include "analysis/report/page/figures.h"
 #include "analysis/report/page/page.h"
-#include "analysis/report/page/safety.h"
 #include "analysis/report/text.h"
 #include "sim/util/each.h"
 
@@ -134,7 +134,9 @@ static void draw_cluster(GString *body, const Audit *audit)
 
 static Safety safety_of_failure(const Failure *failure, GString *why)
 {
-    Safety safety = safety_of_run(failure->summary, failure->verdict != VERDICT_HOLDS, why);
+    Safety safety = safety_of_run(failure->summary, why);
+    if (failure->verdict != VERDICT_HOLDS)
+        safety = safety_doubt(safety, why, "an expect line failed");
     return failure->loses_masters ? safety_doubt(safety, why, "no majority of the master-eligible nodes is left")
                                   : safety;
 }
@@ -207,7 +209,8 @@ static void list_broken_lines(GString *body, const Audit *audit)
             page_element(body, "h2", "What fails, and how to repeat it");
         g_autofree char *title = g_strdup_printf("%s %s", failure->kind, failure->failed);
         g_autofree char *messages = findings_messages(failure), *command = findings_command(audit, failure);
-        g_autofree char *text = g_strconcat(messages, "\n", command, NULL);
+        g_autofree char *worded = figures_reword_nulls(messages);
+        g_autofree char *text = g_strconcat(worded, "\n", command, NULL);
         page_element(body, "h3", title);
         page_element(body, "pre", text);
     }

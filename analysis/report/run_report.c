@@ -45,6 +45,7 @@ static void append_expect_row(GString *rows, const Expectation *line, const char
 /* Also judges the run, as its lines are part of that. */
 static Safety append_expectations(GString *body, const Record *record, const json_t *summary, GString *why)
 {
+    Safety safety = safety_of_run(summary, why);
     g_autoptr(GError) error = NULL;
     g_autoptr(Scenario) scenario = scenario_parse(record->scenario_yaml, strlen(record->scenario_yaml), "the scenario",
                                                   &(ScenarioOptions){ .systems = systems }, &error);
@@ -52,19 +53,21 @@ static Safety append_expectations(GString *body, const Record *record, const jso
     if (!expectations) {
         g_prefix_error(&error, "The expect lines cannot be judged: ");
         page_element(body, "p class=\"fails\"", error->message);
-        return safety_doubt(safety_of_run(summary, false, why), why, "the expect lines cannot be judged");
+        return safety_doubt(safety, why, "the expect lines cannot be judged");
     }
     for (size_t i = 0; i < MIN(scenario->risk_line_count, MOST_EXPECT_ROWS); i++) {
         g_autofree char *note = g_strconcat(scenario->risk_lines[i].line, RISK_LINE_NOTE ".", NULL);
         page_element(body, "p", note);
     }
     if (scenario->expectation_count == 0)
-        return safety_of_run(summary, false, why);
+        return safety;
     g_autoptr(GString) rows = g_string_new(NULL);
     size_t held = 0;
+    const char *failed_line = NULL;
     for (size_t i = 0; i < scenario->expectation_count; i++) {
         g_autofree char *failure = expectations_line_failure(expectations, i, record);
         held += !failure;
+        failed_line = failure && !failed_line ? scenario->expectations[i].line : failed_line;
         if (i >= MOST_EXPECT_ROWS)
             continue;
         g_autofree char *found = found_text(expectations, i, record, summary);
@@ -81,7 +84,7 @@ static Safety append_expectations(GString *body, const Record *record, const jso
     g_string_append(body, "</div>\n");
     if (scenario->expectation_count > MOST_EXPECT_ROWS)
         g_string_append_printf(body, "<p>The first %d are shown.</p>\n", MOST_EXPECT_ROWS);
-    return safety_of_run(summary, held < scenario->expectation_count, why);
+    return failed_line ? safety_doubt_line(safety, why, failed_line) : safety;
 }
 
 static Safety append_account(GString *body, const char *heading, const Record *record, const json_t *summary,

@@ -240,10 +240,10 @@ static void append_verdict(GString *body, const Study *study, Safety *safeties)
         g_string_printf(text, "Of %zu points: %zu with data lost, %zu at risk, %zu safe. At %s, ", study->point_count,
                         counts[SAFETY_LOST], counts[SAFETY_AT_RISK], counts[SAFETY_SAFE], point->label);
     }
+    size_t seeds = point->seed_count + (point->tuned ? point->tuned->fresh_count : 0);
     g_string_append(text, safety == SAFETY_SAFE ? safety_shown : why->str);
     if (safety == SAFETY_SAFE)
-        g_string_append_printf(text, ". That rests on %zu seed%s", point->seed_count,
-                               point->seed_count == 1 ? "" : "s");
+        g_string_append_printf(text, ". That rests on %zu seed%s", seeds, seeds == 1 ? "" : "s");
     if (safety == SAFETY_SAFE && point->rare)
         g_string_append(text, ". Forced runs put the chance of losing data within the expect lines");
     safety_append_banner(body, is_search && !has_answer ? MAX(safety, SAFETY_AT_RISK) : safety, text->str);

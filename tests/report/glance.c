@@ -17,7 +17,7 @@ Test(glance, a_run_is_safe_only_if_nothing_went_wrong)
     assert_says(QUICKLY "run loss.yaml -o out --set cluster.routing.allocation.enable=none" PAGE, 0,
                 "⚠ At risk</strong><p>In this run, the cluster got stuck; copies were still missing");
     assert_says(QUICKLY "run loss.yaml -o out --set 'expect=[moves > 99]'" PAGE, 0,
-                "⚠ At risk</strong><p>In this run, an expect line failed.");
+                "⚠ At risk</strong><p>In this run, the expect line moves &gt; 99 failed.");
 }
 
 Test(glance, a_line_on_a_node_shows_what_was_found)
@@ -73,6 +73,7 @@ Test(glance, every_page_leads_with_its_verdict_and_fits_a_phone)
                 "<tr><th title=\"data_loss\">Data loss</th><td>no</td><td>yes</td>");
     assert_says("grep -A2 '>Longest recovery<' both/report.html", 0, "<td class=\"fails\">never</td>");
     assert_never_says("cat both/report.html", ">Random faults<");
+    assert_never_says("cat */report.html", "it is null");
     assert_says("cat sweep/report.html", 0, "Of 4 points: 2 with data lost, 0 at risk, 2 safe.");
     assert_says("cat sweep/report.html", 0, "<td class=\"fails\">never</td>");
 

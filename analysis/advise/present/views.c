@@ -78,8 +78,10 @@ static void mark_section_up(GString *body, const char *heading, const json_t *it
         page_element(body, "h2", heading);
         g_string_append(body, "<ul>\n");
     }
-    EACH_ELEMENT (items, item)
-        page_element(body, heading ? "li" : "p", json_string_value(item));
+    EACH_ELEMENT (items, item) {
+        g_autofree char *text = figures_reword_nulls(json_string_value(item));
+        page_element(body, heading ? "li" : "p", text);
+    }
     if (heading)
         g_string_append(body, "</ul>\n");
 }
@@ -87,7 +89,9 @@ static void mark_section_up(GString *body, const char *heading, const json_t *it
 /* `owner` lists the failures of `run`: it is the summary itself, or a remedy. */
 static Safety judge(const json_t *owner, const char *run, GString *why)
 {
-    return safety_of_run(json_object_get(owner, run), json_array_size(json_object_get(owner, "failures")) > 0, why);
+    Safety safety = safety_of_run(json_object_get(owner, run), why);
+    bool fails = json_array_size(json_object_get(owner, "failures")) > 0;
+    return fails ? safety_doubt(safety, why, "an expect line failed") : safety;
 }
 
 /* The page stands as the cluster does without a remedy. */

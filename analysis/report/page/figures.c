@@ -60,6 +60,13 @@ char *figures_text(const Metric *metric, const json_t *summary)
     return g_string_free(text, FALSE);
 }
 
+char *figures_reword_nulls(const char *messages)
+{
+    GString *text = g_string_new(messages);
+    g_string_replace(text, "; it is null", "; it never finished, or has no figure", 0);
+    return g_string_free(text, FALSE);
+}
+
 void figures_append_heading(GString *body, const char *name, const char *key)
 {
     text_append_markup(g_string_append(body, "<th title=\""), key);

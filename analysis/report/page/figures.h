@@ -9,6 +9,8 @@ size_t figures_rank(const char *key);
 const char *figures_endless_words(const char *key);
 /* A time that a run did not finish is "never", however short the run's count of it. The caller frees the text. */
 char *figures_text(const Metric *metric, const json_t *summary);
+/* Messages of failed expect lines, with words for a null that was found. The caller frees the text. */
+char *figures_reword_nulls(const char *messages);
 /* <th>, with the key that `expect` lines use as its tooltip. */
 void figures_append_heading(GString *body, const char *name, const char *key);
 

@@ -31,7 +31,6 @@ typedef enum {
     HAZARD_CYCLING,
     HAZARD_MOVING,
     HAZARD_OMISSION,
-    HAZARD_LINE,
     HAZARDS
 } Hazard;
 
@@ -47,7 +46,7 @@ static const char *const hazard_clauses[HAZARDS] = {
     [HAZARD_CYCLING] = "the same moves kept coming back",
     [HAZARD_MOVING] = "the run ended before the cluster came to rest",
     [HAZARD_OMISSION] = "an event never happened or was refused",
-    [HAZARD_LINE] = "an expect line failed",
+
 };
 
 /* A run is either a summary or a row of a study. */
@@ -56,7 +55,7 @@ typedef struct {
     const Study *study;
     const StudyRun *row;
     RunStanding standing;
-    bool is_cycling, is_moving, fails_a_line;
+    bool is_cycling, is_moving;
 } JudgedRun;
 
 static double figure(const JudgedRun *run, const char *key)
@@ -81,7 +80,6 @@ static void count_hazards(const JudgedRun *run, size_t counts[HAZARDS])
     counts[HAZARD_CYCLING] += run->is_cycling;
     counts[HAZARD_MOVING] += run->is_moving;
     counts[HAZARD_OMISSION] += run->standing.skipped || figure(run, "refused") > 0;
-    counts[HAZARD_LINE] += run->fails_a_line;
 }
 
 Safety safety_doubt(Safety safety, GString *why, const char *clause)
@@ -105,10 +103,10 @@ static Safety tell_hazards(const size_t counts[HAZARDS], size_t runs, double los
     return safety;
 }
 
-Safety safety_of_run(const json_t *summary, bool fails_a_line, GString *why)
+Safety safety_of_run(const json_t *summary, GString *why)
 {
     const char *outcome = json_string_value(json_object_get(summary, "outcome"));
-    JudgedRun run = { summary, .standing = standing_of(summary), .fails_a_line = fails_a_line,
+    JudgedRun run = { summary, .standing = standing_of(summary),
                       .is_cycling = g_strcmp0(outcome, outcome_names[OUTCOME_CYCLING]) == 0,
                       .is_moving = g_strcmp0(outcome, outcome_names[OUTCOME_MOVING]) == 0 };
     size_t counts[HAZARDS] = { 0 };
@@ -116,6 +114,29 @@ Safety safety_of_run(const json_t *summary, bool fails_a_line, GString *why)
     double lost_shards =
         fmax(figure(&run, "lost_shards"), fmax(figure(&run, "shards_ever_lost"), figure(&run, "quorum_lost_shards")));
     return tell_hazards(counts, 1, lost_shards, why);
+}
+
+Safety safety_doubt_line(Safety safety, GString *why, const char *line)
+{
+    g_autofree char *clause = g_strdup_printf("the expect line %s failed", line);
+    return safety_doubt(safety, why, clause);
+}
+
+static Safety doubt_first_failed_line(Safety safety, const Study *study, const StudyPoint *point, size_t runs,
+                                      GString *why)
+{
+    for (size_t line = 0; line < study->requirement_count; line++) {
+        size_t misses = 0;
+        for (const StudyRun *row = point->runs; row < point->runs + runs; row++)
+            misses += !row->error && row->failures[line];
+        if (misses == 0)
+            continue;
+        safety = safety_doubt_line(safety, why, study->requirements[line].line);
+        if (runs > 1)
+            g_string_append_printf(why, " on %zu of %zu seeds", misses, runs);
+        break;
+    }
+    return safety;
 }
 
 Safety safety_of_point(const Study *study, const StudyPoint *point, GString *why)
@@ -128,11 +149,10 @@ Safety safety_of_point(const Study *study, const StudyPoint *point, GString *why
                           row->standing,
                           .is_cycling = row->outcome == OUTCOME_CYCLING,
                           .is_moving = row->outcome == OUTCOME_MOVING };
-        for (size_t line = 0; line < study->requirement_count; line++)
-            run.fails_a_line |= row->failures[line] != NULL;
         count_hazards(&run, counts);
     }
     Safety safety = tell_hazards(counts, runs, 0, why);
+    safety = doubt_first_failed_line(safety, study, point, runs, why);
     for (size_t line = 0; line < study->risk_line_count; line++) {
         RiskVerdict verdict = point->risks[line].verdict;
         g_autofree char *clause =
