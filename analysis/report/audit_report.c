@@ -225,7 +225,8 @@ void report_add_audit(Output *output, const Audit *audit)
                     *yaml = scenario_to_yaml(audit->scenario, audit->request.first_seed);
     append_verdict(body, audit);
     page_element(body, "h2", "Finding");
-    page_element(body, "p", g_strdelimit(finding, "\n", ' '));
+    g_autofree char *worded = figures_reword_nulls(finding);
+    page_element(body, "p", g_strdelimit(worded, "\n", ' '));
     draw_cluster(body, audit);
     list_failures(body, audit);
     list_broken_lines(body, audit);

@@ -124,7 +124,7 @@ Test(findings, a_change_in_one_tier_is_not_hidden_by_a_worse_tier)
 
 Test(findings, a_difference_too_small_to_print_is_not_told)
 {
-    g_autoptr(Study) study =
-        sweep_of_runs((const char *[]){ WHOLE ",'peak_disk':0.5711", WHOLE ",'peak_disk':0.5712" }, 2, 1);
+    const char *const less = WHOLE ",'peak_disk':0.5711", *const more = WHOLE ",'peak_disk':0.5712";
+    g_autoptr(Study) study = sweep_of_runs((const char *[]){ less, less, less, more, more, more }, 2, 3);
     cr_expect_str_eq(study->finding, "The points' main figures differ by too little to show.");
 }
