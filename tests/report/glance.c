@@ -8,6 +8,7 @@ TestSuite(glance, .init = enter_scratch, .fini = leave_scratch, .timeout = 120);
 #define PAGE " >printed 2>&1; tr -d '\\n' <out/report.html"
 #define RATE "indices.recovery.max_bytes_per_sec"
 #define LOSES " --set 'data=[{name: logs, shards: 3, shard_size: 1gb, copies: 1}]'"
+#define LONG_NAME "a_name_of_a_production_cluster_that_is_far_too_long_for_a_phone"
 #define HOT "'" SOURCE_DIR "/scenarios/hot-node.yaml'"
 
 Test(glance, a_run_is_safe_only_if_nothing_went_wrong)
@@ -46,9 +47,16 @@ Test(glance, a_sweep_names_its_best_value)
 
 static void write_pages(void)
 {
+    cr_assert(g_file_set_contents("long.yaml",
+                                  "nodes: [{name: " LONG_NAME ", count: 200}]\n"
+                                  "data: [{name: " LONG_NAME ", shards: 4, shard_size: 1gb}]\n"
+                                  "events: [{at: 1m, fail: {nodes: " LONG_NAME "-1}}]\n"
+                                  "expect: [nodes." LONG_NAME "-2.copies > 99]\n",
+                                  -1, NULL));
     static const char *const commands[] = {
         "run loss.yaml -o whole",
         "run loss.yaml -o lost" LOSES,
+        "run long.yaml -o long",
         "sweep loss.yaml -o sweep" LOSES " --vary data.logs.copies=1,2 --vary " RATE "=10mb,40mb",
         "plan loss.yaml -o plan --set 'expect=[recovery_time < 200s]' --least " RATE "=5mb..40mb:35mb",
         "tune loss.yaml -o tune --set 'expect=[recovery_time < 1s]' --minimize recovery_time --vary " RATE "=5mb,40mb",
@@ -81,12 +89,12 @@ Test(glance, every_page_leads_with_its_verdict_and_fits_a_phone)
         shell("cp '" SOURCE_DIR "'/tests/report/glance.* . && HOME=$PWD chromium --headless --no-sandbox --disable-gpu"
               " --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir=profile"
               " --allow-file-access-from-files --virtual-time-budget=5000"
-              " --dump-dom \"file://$PWD/glance.html#whole,both,sweep,plan,tune,audit,advise\"");
+              " --dump-dom \"file://$PWD/glance.html#whole,long,both,sweep,plan,tune,audit,advise\"");
     cr_assert_eq(ending.status, 0, "%s", ending.err);
     static const char *const lines[] = {
         "whole: ✓ Safe" LAID_OUT,     "both: ✗ Data lost" LAID_OUT, "sweep: ✗ Data lost" LAID_OUT,
         "plan: ✓ Safe" LAID_OUT,      "tune: ⚠ At risk" LAID_OUT,   "audit: ✗ Data lost" LAID_OUT,
-        "advise: ⚠ At risk" LAID_OUT, "sweep scrolls: true;",
+        "advise: ⚠ At risk" LAID_OUT, "long: ⚠ At risk" LAID_OUT,   "sweep scrolls: true;",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
         cr_expect(strstr(ending.out, lines[i]), "no \"%s\" in:\n%s", lines[i], ending.out);

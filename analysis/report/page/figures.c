@@ -82,7 +82,8 @@ static void append_row(GString *body, const Metric *metric, const FigureColumn *
     for (size_t i = 0; i < count; i++) {
         g_autofree char *text = figures_text(metric, columns[i].summary);
         differs |= !g_str_equal(text, first);
-        page_element(cells, is_endless(metric, columns[i].summary) ? "td class=\"fails\"" : "td", text);
+        const char *tag = is_endless(metric, columns[i].summary) ? "td class=\"fails\"" : "td";
+        page_element(cells, metric->names_setting ? "td class=\"word\"" : tag, text);
     }
     if (!differs)
         return;
