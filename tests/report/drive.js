@@ -25,7 +25,7 @@ async function drive(page) {
     note('groups', texts('#cluster h3'));
     note('rows', texts('#moves tr').length);
     choose('data-filter', texts('#data-filter option')[1] ?? '', 'change');
-    note('shards of the first data set', texts('#moves td:nth-child(4)'));
+    note('shards of the first data set', texts('#moves th'));
     choose('data-filter', '', 'change');
     /** @type {HTMLElement} */ ([...page.querySelectorAll('.node')].at(-1)).click();
     note('rows of the last node', texts('#moves tr').length);

@@ -1,39 +1,19 @@
 /* report.html in headless Chromium, and its size. */
 #include "analysis/report/report.h"
+#include "tests/report/driver.h"
 #include "tests/support/program.h"
 
 TestSuite(page, .init = enter_scratch, .fini = leave_scratch, .timeout = 120);
 
-/* What drive.js saw in out/report.html. Anything on the console fails the test. */
-static char *drive(void)
-{
-    g_auto(Ending) ending =
-        shell("cp '" SOURCE_DIR "'/tests/report/drive.* out && HOME=$PWD chromium --headless --no-sandbox --disable-gpu"
-              " --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir=profile"
-              " --allow-file-access-from-files --enable-logging=stderr --virtual-time-budget=5000"
-              " --dump-dom \"file://$PWD/out/drive.html\"");
-    cr_assert_eq(ending.status, 0, "%s", ending.err);
-    cr_assert(!strstr(ending.err, ":CONSOLE"), "%s", ending.err);
-    return g_steal_pointer(&ending.out);
-}
-
-static void assert_page_shows(const char *const *lines)
-{
-    char *seen = drive();
-    for (; *lines; lines++)
-        cr_expect(strstr(seen, *lines), "no \"%s\" in:\n%s", *lines, seen);
-    g_free(seen);
-}
-
 Test(page, the_controls_change_what_is_shown_and_names_stay_text)
 {
     assert_says("shardsim run '" SOURCE_DIR "/tests/report/names.yaml' -o out", 1, "expect failed");
-    assert_page_shows((const char *[]){ "clock at 0=0s;", "down at 0=;", "arcs at 0=0;", "clock at 200=12m;",
-                                        "down at 200=&lt;script&gt;a;", "arcs at 200=2;", "clock at 1000=1h;",
-                                        "arcs at 1000=0;", "scripts=2;",
-                                        "groups=zone 北京,rack r1,rack r2,zone &lt;b&gt;,rack r1;", "rows=2;",
-                                        "shards of the first data set=&lt;/script&gt;日志/0;",
-                                        "rows of the last node=0;", "playing starts again=true;", NULL });
+    assert_driver_sees("drive", (const char *[]){ "clock at 0=0s;", "down at 0=;", "arcs at 0=0;", "clock at 200=12m;",
+                                                  "down at 200=&lt;script&gt;a;", "arcs at 200=2;", "clock at 1000=1h;",
+                                                  "arcs at 1000=0;", "scripts=2;",
+                                                  "groups=zone 北京,rack r1,rack r2,zone &lt;b&gt;,rack r1;", "rows=2;",
+                                                  "shards of the first data set=&lt;/script&gt;日志/0;",
+                                                  "rows of the last node=0;", "playing starts again=true;", NULL });
 }
 
 enum { NODES = 330, SAMPLES = 128, MOVES = 400000 };
@@ -100,5 +80,5 @@ Test(page, a_very_large_run_fits_in_10_mb_and_says_what_is_left_out)
     assert_says("test $(wc -c <out/report.html) -lt 10000000 && grep -c '^<figure><svg' out/report.html", 0, "7\n");
     assert_says("grep 'To keep this page small' out/report.html", 0, "of the run's 400000 moves");
     assert_says("cat out/charts/disk_use.svg", 0, ">highest of 330 nodes<");
-    assert_page_shows((const char *[]){ "nodes=330;", "rows=50;", "arcs at 0=1;", "arcs at 1000=0;", NULL });
+    assert_driver_sees("drive", (const char *[]){ "nodes=330;", "rows=50;", "arcs at 0=1;", "arcs at 1000=0;", NULL });
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/report/page/replay.h"
 #include "analysis/report/render/draw.h"
 #include "analysis/report/templates.h"
 #include "analysis/report/text.h"
@@ -81,7 +82,8 @@ static char *script_hash(void)
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     guint8 digest[32];
     gsize size = sizeof digest;
-    g_checksum_update(checksum, (const guchar *)template_replay_js, -1);
+    g_autofree char *script = replay_script();
+    g_checksum_update(checksum, (const guchar *)script, -1);
     g_checksum_get_digest(checksum, digest, &size);
     return g_base64_encode(digest, size);
 }
@@ -97,10 +99,10 @@ void page_finish(Output *output, const char *title, const char *description, con
     g_autofree char *title_markup = markup_of(title);
     g_autofree char *description_markup = markup_of(description);
     g_autofree char *hash = script_hash();
+    g_autofree char *style = g_strconcat(template_page_css, template_replay_css, NULL);
     GString *page = g_string_new(NULL);
     text_append_template(page, template_page_html,
-                         (const char *[]){ "title", title_markup, "description", description_markup, "style",
-                                           template_page_css, "script_hash", hash, "body", body->str, "version",
-                                           SHARDSIM_VERSION, NULL });
+                         (const char *[]){ "title", title_markup, "description", description_markup, "style", style,
+                                           "script_hash", hash, "body", body->str, "version", SHARDSIM_VERSION, NULL });
     output_add(output, REPORT_FILE_NAME, g_string_free_to_bytes(page));
 }

@@ -6,6 +6,8 @@
 #include "analysis/report/charts/nodes.h"
 #include "analysis/report/templates.h"
 #include "analysis/report/text.h"
+#include "sim/util/each.h"
+#include "sim/util/units.h"
 
 enum { MOST_NODES = 2000, MOST_NODE_STATES = 70000, MOST_MOVES = 40000, MOST_EVENTS = 1000 };
 enum { MOST_BYTES = 5000000, MOST_TEXT_COLUMNS = 300 };
@@ -78,6 +80,16 @@ static json_t *moves_json(const Record *record, guint stride, json_t *list)
     return rows;
 }
 
+/* Of the whole run, however few of its moves the page holds. */
+static json_t *kind_counts_json(const Record *record)
+{
+    json_int_t counts[MOVE_CANCELLED + 1] = { 0 };
+    EACH_ITEM (record->moves, const RecordMove, move)
+        counts[move->kind]++;
+    return json_pack("[IIII]", counts[MOVE_RELOCATION], counts[MOVE_REBUILD], counts[MOVE_LEADER],
+                     counts[MOVE_CANCELLED]);
+}
+
 static json_t *nodes_json(const Record *record, const GArray *nodes, guint stride)
 {
     json_t *list = json_array();
@@ -106,12 +118,33 @@ static json_t *frame_json(const Record *record, const Sample *sample, const GArr
                      whole(sample->transfers), "limit", text_json(limit), "nodes", states);
 }
 
+static bool changes_presence(const Sample *before, const Sample *sample)
+{
+    for (uint32_t node = 0; node < MIN(before->node_count, sample->node_count); node++)
+        if (before->nodes[node].presence != sample->nodes[node].presence)
+            return true;
+    return before->node_count != sample->node_count;
+}
+
+/* Of each `stride` samples one is kept: the first that shows a node come or go, if any does. */
+static guint telling_sample(const Record *record, guint first, guint stride)
+{
+    for (guint i = first; i < MIN(first + stride, record->samples->len); i++)
+        if (changes_presence(record_sample(record, i - 1), record_sample(record, i)))
+            return i;
+    return first;
+}
+
 static json_t *frames_json(const Record *record, const GArray *nodes, Strides strides)
 {
     json_t *frames = json_array();
-    for (guint i = 0; i < record->samples->len; i++)
-        if (i % strides.frames == 0 || i == record->samples->len - 1)
+    guint kept = 0;
+    for (guint i = 0; i < record->samples->len; i++) {
+        if (i > 0 && (i - 1) % strides.frames == 0)
+            kept = telling_sample(record, i, strides.frames);
+        if (i == kept || i == record->samples->len - 1)
             json_array_append_new(frames, frame_json(record, record_sample(record, i), nodes, strides.nodes));
+    }
     return frames;
 }
 
@@ -121,8 +154,8 @@ static json_t *events_json(const Record *record, guint stride)
     for (guint i = 0; i < record->log->len; i += stride) {
         const LogEntry *entry = &g_array_index(record->log, LogEntry, i);
         if (entry->kind != LOG_FINDING)
-            json_array_append_new(
-                events, json_pack("{sfso}", "time", to_the_millisecond(entry->time_s), "text", text_json(entry->text)));
+            json_array_append_new(events, json_pack("{sfsosb}", "time", to_the_millisecond(entry->time_s), "text",
+                                                    text_json(entry->text), "isNotice", entry->kind == LOG_NOTICE));
     }
     return events;
 }
@@ -131,7 +164,8 @@ static GString *encode(const Record *record, const GArray *nodes, Strides stride
 {
     json_t *texts = json_array();
     g_autoptr(json_t) replay = json_pack(
-        "{sfsososososo}", "end", to_the_millisecond(record->totals.end_s), "nodes",
+        "{sfsssosososososo}", "end", to_the_millisecond(record->totals.end_s), "endText",
+        units_time(record->totals.end_s).text, "kindCounts", kind_counts_json(record), "nodes",
         nodes_json(record, nodes, strides.nodes), "frames", frames_json(record, nodes, strides), "events",
         events_json(record, strides.events), "moves", moves_json(record, strides.moves, texts), "texts", texts);
     g_autofree char *json = json_dumps(replay, JSON_COMPACT | JSON_REAL_PRECISION(13));
@@ -153,6 +187,13 @@ static void append_omission(GString *text, guint stride, guint count, const char
                                "To keep this page small it holds one in %u of the run's %u %s; <code>shardsim export "
                                "RESULT --table %s</code> has them all. ",
                                stride, count, things, table);
+}
+
+char *replay_script(void)
+{
+    return g_strconcat(template_replay_text_js, template_replay_run_js, template_replay_stage_js,
+                       template_replay_marks_js, template_replay_moves_js, template_replay_address_js,
+                       template_replay_js, NULL);
 }
 
 void replay_append(GString *markup, const Record *record)
@@ -178,7 +219,7 @@ void replay_append(GString *markup, const Record *record)
     append_omission(left_out, strides.nodes, nodes->len, "data nodes", "nodes");
     append_omission(left_out, strides.frames, record->samples->len, "samples", "cluster");
     append_omission(left_out, strides.events, record->log->len, "events", "events");
-    text_append_template(
-        markup, template_replay_html,
-        (const char *[]){ "left_out", left_out->str, "data", data->str, "script", template_replay_js, NULL });
+    g_autofree char *script = replay_script();
+    text_append_template(markup, template_replay_html,
+                         (const char *[]){ "left_out", left_out->str, "data", data->str, "script", script, NULL });
 }

@@ -3,4 +3,6 @@
 
 #include "models/record/record.h"
 
+/* The script that replay_append puts into the page. */
+char *replay_script(void);
 void replay_append(GString *markup, const Record *record);

@@ -154,6 +154,15 @@ static GArray *choose_nodes(const Events *events, const Occurrence *occurrence)
     return chosen;
 }
 
+static void log_end(const Events *events, const Occurrence *occurrence)
+{
+    const EventSpec *spec = occurrence->spec;
+    const char *uplinks = spec->kind == EVENT_DEGRADE ? spec->degrade.uplinks.key : NULL;
+    g_autofree char *names = uplinks ? g_strconcat(uplinks, " uplinks", NULL)
+                                     : list_names(events, occurrence->targets, event_types[spec->kind].subject);
+    log_add(events->cluster, LOG_EVENT, "end of %s: %s", event_kind_name(spec->kind), names);
+}
+
 static void end_occurrence(void *context, uint32_t id)
 {
     Events *events = context;
@@ -161,6 +170,7 @@ static void end_occurrence(void *context, uint32_t id)
     events->timers--;
     occurrence_set_running(events, occurrence, false);
     CLUSTER_NOTIFY(spell_began, events->cluster);
+    log_end(events, occurrence);
     event_types[occurrence->spec->kind].end(events, occurrence);
 }
 

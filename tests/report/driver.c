@@ -1,0 +1,19 @@
+#include "tests/report/driver.h"
+
+#include "tests/support/program.h"
+
+void assert_driver_sees(const char *driver, const char *const *lines)
+{
+    g_autofree char *script = g_strdup_printf(
+        "cp '%s/tests/report/%s.js' out/driver.js &&"
+        " echo '<!DOCTYPE html><meta charset=utf-8><pre id=seen></pre><script src=driver.js></script>' >out/driver.html"
+        " && HOME=$PWD chromium --headless --no-sandbox --disable-gpu --disable-background-networking"
+        " --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir=profile --allow-file-access-from-files"
+        " --enable-logging=stderr --virtual-time-budget=60000 --dump-dom \"file://$PWD/out/driver.html\"",
+        SOURCE_DIR, driver);
+    g_auto(Ending) ending = shell(script);
+    cr_assert_eq(ending.status, 0, "%s", ending.err);
+    cr_assert(!strstr(ending.err, ":CONSOLE"), "%s", ending.err);
+    for (; *lines; lines++)
+        cr_expect(strstr(ending.out, *lines), "no \"%s\" in:\n%s", *lines, ending.out);
+}
