@@ -1,4 +1,4 @@
-# No load. Events fall between the slider's steps, the restarts have no samples, and the end is rounded up.
+# No load. Events fall between the slider's steps, returns have no samples, and the end is rounded up.
 name: outages
 duration: 10840s
 nodes: [{name: n, count: 6}]

@@ -14,11 +14,16 @@ function describeEvent(event) {
     return `${showClock(event.time)}: ${event.text}`;
 }
 
+/** @param {RunEvent} event */
+function isOfScenario(event) {
+    return !event.isNotice || event.text.startsWith('end of ');
+}
+
 /** The scenario's events take their places first. One that finds no room joins the nearest mark. @param {number} width */
 function placeMarks(width) {
     /** @type {{x: number, left: number, lane: number, events: RunEvent[]}[]} */
     const marks = [];
-    for (const event of replay.events.toSorted((a, b) => Number(a.isNotice) - Number(b.isNotice))) {
+    for (const event of replay.events.toSorted((a, b) => Number(isOfScenario(b)) - Number(isOfScenario(a)))) {
         const x = THUMB_RADIUS_PX + (event.time / (replay.end || 1)) * (width - 2 * THUMB_RADIUS_PX);
         const left = x + MARK_WIDTH_PX > width ? x - MARK_WIDTH_PX : x;
         const taken = marks.filter(mark => Math.abs(mark.left - left) < MARK_WIDTH_PX).map(mark => mark.lane);

@@ -59,7 +59,7 @@ function subjectsOf({ text, isNotice }) {
 function presencesAt(time) {
     const frame = frameAt(time);
     const presences = frame.nodes.map(state => PRESENCES[state[0]]);
-    for (const event of replay.events.filter(each => frame.time < each.time && each.time <= time)) {
+    for (const event of replay.events.filter(each => frame.time <= each.time && each.time <= time)) {
         const subjects = subjectsOf(event);
         replay.nodes.forEach(({ name, zone, rack }, index) => {
             if (presences[index] === 'absent') return;
