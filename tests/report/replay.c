@@ -1,4 +1,6 @@
 /* The replay and the table of moves, as drive_replay.js uses them. */
+#include "analysis/report/page/replay.h"
+
 #include "tests/report/driver.h"
 #include "tests/support/program.h"
 
@@ -37,4 +39,22 @@ Test(replay, follows_the_address_the_filters_and_the_chosen_move)
     };
     assert_says("shardsim run '" SOURCE_DIR "/tests/report/outages.yaml' -o out", 0, "report.html");
     assert_driver_sees("drive_replay", lines);
+}
+
+Test(replay, thinning_keeps_the_sample_that_shows_a_failure)
+{
+    enum { NODES = 2000, SAMPLES = 37, FAILURE = 6 };
+    g_autoptr(Record) record = record_new();
+    for (uint32_t n = 0; n < NODES; n++)
+        g_array_append_vals(record->nodes, &(RecordNode){ "n", g_array_new(FALSE, FALSE, sizeof(Label)), true, 1, 0 },
+                            1);
+    for (uint32_t s = 0; s < SAMPLES; s++) {
+        Sample sample = { .time_s = s, .limit = RECORD_NONE, .node_count = 1, .nodes = g_new0(NodeSample, 1) };
+        sample.nodes->presence = s < FAILURE ? PRESENCE_UP : PRESENCE_DOWN;
+        g_array_append_val(record->samples, sample);
+    }
+    g_autoptr(GString) markup = g_string_new(NULL);
+    replay_append(markup, record);
+    cr_assert(strstr(markup->str, "{\"time\":6.0,"));
+    cr_assert(!strstr(markup->str, "{\"time\":5.0,"));
 }
