@@ -36,7 +36,7 @@ typedef struct {
 /* A tick, a line across the chart, or a note beside a point. */
 typedef struct {
     double x, y;
-    const char *text; /* a line's may be NULL */
+    const char *text;
 } Caption;
 
 typedef struct {

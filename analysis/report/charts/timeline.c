@@ -57,34 +57,50 @@ const Measure timeline_measures[] = {
     { .name = NULL },
 };
 
-static char *kind_of(const LogEntry *entry)
+static char *kind_of(const Caption *mark)
 {
-    return g_strndup(entry->text, strcspn(entry->text, ":"));
+    return g_strndup(mark->text, strcspn(mark->text, ":"));
 }
 
-static bool is_marked(const LogEntry *entry)
+/* Events, losses, and the ends of events and faults. Nodes that return at one moment share a mark. */
+static GArray *marks_of(Chart *chart, const Record *record)
 {
-    return entry->kind == LOG_EVENT || entry->kind == LOG_LOSS;
+    GArray *marks = arena_array(chart->arena, sizeof(Caption));
+    double last_end_s = NAN;
+    EACH_ITEM (record->log, const LogEntry, entry) {
+        Caption mark = { .x = entry->time_s, .text = entry->text };
+        if (entry->kind == LOG_NOTICE && g_str_has_prefix(entry->text, "end of ")) {
+            last_end_s = entry->time_s;
+        } else if (entry->kind == LOG_NOTICE && g_str_has_suffix(entry->text, " is back")) {
+            if (entry->time_s == last_end_s)
+                continue;
+            last_end_s = entry->time_s;
+            mark.text = "nodes back";
+        } else if (entry->kind != LOG_EVENT && entry->kind != LOG_LOSS) {
+            continue;
+        }
+        g_array_append_val(marks, mark);
+    }
+    return marks;
 }
 
 /* A daily rollover would hide the one failure, so of a frequent kind only the first is marked. */
 static void mark_events(Chart *chart, const Record *record)
 {
+    const GArray *marks = marks_of(chart, record);
     g_autoptr(GHashTable) totals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    EACH_ITEM (record->log, const LogEntry, entry) {
-        if (!is_marked(entry))
-            continue;
-        char *kind = kind_of(entry);
+    EACH_ITEM (marks, const Caption, mark) {
+        char *kind = kind_of(mark);
         g_hash_table_replace(totals, kind, GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(totals, kind)) + 1));
     }
-    EACH_ITEM (record->log, const LogEntry, entry) {
-        g_autofree char *kind = kind_of(entry);
-        guint total = is_marked(entry) ? GPOINTER_TO_UINT(g_hash_table_lookup(totals, kind)) : 0;
+    EACH_ITEM (marks, const Caption, mark) {
+        g_autofree char *kind = kind_of(mark);
+        guint total = GPOINTER_TO_UINT(g_hash_table_lookup(totals, kind));
         if (total > MOST_EVENTS_OF_A_KIND) {
-            chart_add_rule(chart, &chart->x, entry->time_s, chart_text(chart, "%s (first of %u)", kind, total));
+            chart_add_rule(chart, &chart->x, mark->x, chart_text(chart, "%s (first of %u)", kind, total));
             g_hash_table_remove(totals, kind);
         } else if (total > 0) {
-            chart_add_rule(chart, &chart->x, entry->time_s, entry->text);
+            chart_add_rule(chart, &chart->x, mark->x, mark->text);
         }
     }
 }
@@ -249,6 +265,15 @@ static Chart *add_frame(GPtrArray *charts, const Measure *measure, const Record 
     return chart;
 }
 
+static bool has_load(const Record *record)
+{
+    EACH_ITEM (record->samples, const Sample, sample)
+        for (uint32_t node = 0; node < sample->node_count; node++)
+            if (node_load(record, sample, node) > 0)
+                return true;
+    return false;
+}
+
 static void add_overlay(GPtrArray *charts, const Measure *measure, const LabelledRun *runs, size_t count)
 {
     Chart *chart = add_frame(charts, measure, runs[0].record);
@@ -258,7 +283,8 @@ static void add_overlay(GPtrArray *charts, const Measure *measure, const Labelle
         const Chart *own = add_frame(frames, measure, runs[i].record);
         differ |= !same_captions(own->x.rules, chart->x.rules) || !same_captions(own->y.rules, chart->y.rules);
         chart->x.to = fmax(chart->x.to, own->x.to);
-        timeline_add_line(chart, runs[i].label, i, measure, runs[i].record);
+        if (measure != &timeline_measures[LOAD_SKEW] || has_load(runs[i].record))
+            timeline_add_line(chart, runs[i].label, i, measure, runs[i].record);
     }
     if (differ) {
         g_autofree char *label = text_fitted(runs[0].label, 40);

@@ -31,10 +31,14 @@ void page_close_table(GString *body)
 
 static void append_svgs(GString *body, const GPtrArray *charts, const GPtrArray *svgs)
 {
-    size_t room = MOST_CHART_BYTES;
+    size_t room = MOST_CHART_BYTES, wide_bytes = 0;
+    for (guint i = 0; i < charts->len; i++)
+        wide_bytes += strlen(svgs->pdata[i]);
+    size_t narrow_room = room - MIN(wide_bytes, room);
     g_string_append(body, "<div class=\"charts\">\n");
-    for (guint i = 0; i < svgs->len; i++) {
+    for (guint i = 0; i < charts->len; i++) {
         const Chart *chart = charts->pdata[i];
+        const char *narrow = svgs->pdata[charts->len + i];
         size_t size = strlen(svgs->pdata[i]);
         g_string_append(body, "<figure>");
         if (size <= room) {
@@ -43,6 +47,10 @@ static void append_svgs(GString *body, const GPtrArray *charts, const GPtrArray 
         } else {
             g_string_append_printf(body, "<a href=\"charts/%1$s.svg\">charts/%1$s.svg</a> is too large for this page.",
                                    chart->name);
+        }
+        if (strlen(narrow) <= narrow_room) {
+            g_string_append(body, narrow);
+            narrow_room -= strlen(narrow);
         }
         if (chart->remark)
             page_element(body, "figcaption", chart->remark);

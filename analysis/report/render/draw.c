@@ -62,22 +62,26 @@ static GBytes *filter(const char *const *argv, const char *package, const char *
 static GPtrArray *run_gnuplot(const GPtrArray *charts, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    const GnuplotScript *script = gnuplot_script_new(arena, charts);
+    GPtrArray *layouts = arena_list(arena);
+    for (guint i = 0; i < 2 * charts->len; i++) {
+        int width = i < charts->len ? LAYOUT_WIDE : LAYOUT_NARROW;
+        g_ptr_array_add(layouts, (Layout *)layout_new(arena, charts->pdata[i % charts->len], width));
+    }
     const char *const argv[] = { "gnuplot", "--default-settings", NULL };
-    g_autoptr(GBytes) printed = filter(argv, "gnuplot-nox", script->text->str, error);
+    g_autoptr(GBytes) printed = filter(argv, "gnuplot-nox", gnuplot_script(arena, layouts), error);
     if (!printed)
         return NULL;
     g_autoptr(GString) text = g_string_new_len(g_bytes_get_data(printed, NULL), (gssize)g_bytes_get_size(printed));
-    g_autoptr(GPtrArray) svgs = gnuplot_script_svgs(script, text->str);
-    if (svgs->len == charts->len)
+    g_autoptr(GPtrArray) svgs = gnuplot_svgs(layouts, text->str);
+    if (svgs->len == layouts->len)
         return g_steal_pointer(&svgs);
-    g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "gnuplot drew %u of %u charts", svgs->len, charts->len);
+    g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "gnuplot drew %u of %u charts", svgs->len, layouts->len);
     return NULL;
 }
 
 static GBytes *convert(const char *svg, ChartFormat format, GError **error)
 {
-    const char *zoom = format == CHART_PNG ? "2" : "1";
+    const char *zoom = format == CHART_PNG ? "2.25" : "1";
     const char *const argv[] = { "rsvg-convert", "-f", chart_format_names[format], "-z", zoom, NULL };
     return filter(argv, "librsvg2-bin", svg, error);
 }

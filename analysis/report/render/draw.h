@@ -4,5 +4,6 @@
 #include "analysis/report/charts/chart.h"
 #include "analysis/report/report.h"
 
-/* Adds charts/ to the output. `svgs` gets an <svg> element for each chart, even if only the conversion fails. */
+/* Adds charts/ to the output. `svgs` gets a wide <svg> element for each chart and then a narrow one for each, even if
+ * only the conversion fails. */
 bool draw_charts(Output *output, const GPtrArray *charts, ChartFormat format, GPtrArray **svgs, GError **error);

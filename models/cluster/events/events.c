@@ -154,6 +154,19 @@ static GArray *choose_nodes(const Events *events, const Occurrence *occurrence)
     return chosen;
 }
 
+static bool is_on_uplinks(const EventSpec *spec)
+{
+    return spec->kind == EVENT_DEGRADE && spec->degrade.uplinks.key;
+}
+
+static void log_end(const Events *events, const Occurrence *occurrence)
+{
+    const EventSpec *spec = occurrence->spec;
+    g_autofree char *names =
+        is_on_uplinks(spec) ? NULL : list_names(events, occurrence->targets, event_types[spec->kind].subject);
+    log_add(events->cluster, LOG_NOTICE, "end of %s: %s", event_kind_name(spec->kind), names ? names : "uplinks");
+}
+
 static void end_occurrence(void *context, uint32_t id)
 {
     Events *events = context;
@@ -161,6 +174,7 @@ static void end_occurrence(void *context, uint32_t id)
     events->timers--;
     occurrence_set_running(events, occurrence, false);
     CLUSTER_NOTIFY(spell_began, events->cluster);
+    log_end(events, occurrence);
     event_types[occurrence->spec->kind].end(events, occurrence);
 }
 
@@ -216,7 +230,7 @@ bool events_fire(Events *events, const EventSpec *spec, uint32_t event, uint32_t
     if (!spec->is_remedy && only_remedies_follow(events->cluster->scenario, event))
         CLUSTER_NOTIFY(last_listed_event_began, events->cluster);
 
-    bool on_uplinks = spec->kind == EVENT_DEGRADE && spec->degrade.uplinks.key;
+    bool on_uplinks = is_on_uplinks(spec);
     bool on_nodes = spec->kind == EVENT_SET && spec->set.on_nodes;
     if (!choose_targets(events, occurrence, on_uplinks ? ON_NOTHING : on_nodes ? ON_NODES : type->subject))
         return false;
