@@ -13,7 +13,8 @@ Test(chart_labels, are_large_whole_and_apart_at_any_width)
                 " && shardsim report crowded many -o both"
                 " && shardsim sweep loss.yaml --vary " RATE "=1mb,2mb,39mb,40mb,41mb,42mb"
                 " --vary cluster.routing.allocation.enable=all,new_primaries -o sweep"
-                " && shardsim plan loss.yaml --vary " RATE "=10mb,20mb,40mb --set 'expect=[recovery_time < 3m]' -o plan",
+                " && shardsim plan loss.yaml --least " RATE
+                "=10mb..40mb:10mb --set 'expect=[recovery_time < 3m]' -o plan",
                 0, "");
     g_auto(Ending) ending =
         shell("cp '" SOURCE_DIR "'/tests/report/measure.* . && HOME=$PWD chromium --headless --no-sandbox --disable-gpu"
@@ -21,7 +22,8 @@ Test(chart_labels, are_large_whole_and_apart_at_any_width)
               " --allow-file-access-from-files --hide-scrollbars --virtual-time-budget=5000"
               " --dump-dom \"file://$PWD/measure.html?crowded,many,both,sweep,plan\"");
     cr_assert_eq(ending.status, 0, "%s", ending.err);
-    for (const char *const *page = (const char *[]){ "crowded", "many", "both", "sweep", "plan", NULL }; *page; page++) {
+    for (const char *const *page = (const char *[]){ "crowded", "many", "both", "sweep", "plan", NULL }; *page;
+         page++) {
         g_autofree char *lines = g_strdup_printf("%s at 390: legible;\n%s at 1280: legible;", *page, *page);
         cr_expect(strstr(ending.out, lines), "%s", ending.out);
     }

@@ -150,6 +150,8 @@ static const char *join_notes(const Layout *layout, guint first, bool *told)
     const GArray *notes = layout->chart->notes;
     const Caption *note = &g_array_index(notes, Caption, first);
     g_autoptr(GString) text = g_string_new(note->text);
+    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_add(said, (char *)note->text);
     unsigned more = 0;
     for (guint i = first + 1; i < notes->len; i++) {
         const Caption *other = &g_array_index(notes, Caption, i);
@@ -157,7 +159,7 @@ static const char *join_notes(const Layout *layout, guint first, bool *told)
         if (told[i] || hypot(across, y_of(layout, note->y) - y_of(layout, other->y)) >= MARKER)
             continue;
         told[i] = true;
-        if (g_str_equal(other->text, note->text))
+        if (!g_hash_table_add(said, (char *)other->text))
             continue;
         if (more > 0 || text_columns(text->str) + text_columns(other->text) > JOINED_COLUMNS)
             more++;
@@ -169,7 +171,7 @@ static const char *join_notes(const Layout *layout, guint first, bool *told)
     return arena_text(layout->arena, text->str);
 }
 
-/* Whether a note would stay in the plot, and clear of the other notes and their points. */
+/* Whether a note would stay in the plot, and clear of the other notes and of all points. */
 static bool has_room(const Layout *layout, PlacedText label)
 {
     double end = label.x + lettering_width(label.text), half = LINE_HEIGHT / 2.0;
@@ -180,10 +182,12 @@ static bool has_room(const Layout *layout, PlacedText label)
         if (other->ink == INK_NOTE && fabs(other->y - label.y) < LINE_HEIGHT && other->x < end + GAP &&
             label.x < other->x + lettering_width(other->text) + GAP)
             return false;
-    EACH_ITEM (layout->chart->notes, const Caption, note) {
-        double x = x_of(layout, note->x);
-        if (label.x - MARKER < x && x < end + MARKER && fabs(y_of(layout, note->y) - label.y) < half + 2)
-            return false;
+    EACH_POINTER (layout->chart->plots, const Plot, plot) {
+        EACH_ITEM (plot->points, const Point, point) {
+            double x = x_of(layout, point->x);
+            if (label.x - MARKER < x && x < end + MARKER && fabs(y_of(layout, point->y) - label.y) < half + 2)
+                return false;
+        }
     }
     return true;
 }
@@ -209,18 +213,24 @@ static void place_point_notes(Layout *layout)
 {
     const GArray *notes = layout->chart->notes;
     g_autofree bool *told = g_new0(bool, notes->len);
-    unsigned footnotes = 0;
+    unsigned footnotes = 0, left_out = 0;
     for (guint i = 0; i < notes->len; i++) {
         if (told[i])
             continue;
         const Caption *note = &g_array_index(notes, Caption, i);
         const char *text = join_notes(layout, i, told), *key = arena_printf(layout->arena, "[%u]", footnotes + 1);
-        if (!place_beside(layout, note, lettering_fitted(layout->arena, text, MOST_NOTE_WIDTH)) &&
-            place_beside(layout, note, key)) {
+        if (place_beside(layout, note, lettering_fitted(layout->arena, text, MOST_NOTE_WIDTH)))
+            continue;
+        if (place_beside(layout, note, key)) {
             add_footnote(layout, key, text);
             footnotes++;
+        } else {
+            left_out++;
         }
     }
+    if (left_out > 0)
+        add_footnote(layout, arena_printf(layout->arena, "%u", left_out),
+                     left_out == 1 ? "label has no room" : "labels have no room");
 }
 
 void captions_place(Layout *layout)

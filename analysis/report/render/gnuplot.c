@@ -87,8 +87,9 @@ static void print_swatch(GString *script, const Layout *layout, const Swatch *sw
     double from = swatch->x / layout->width, to = (swatch->x + SWATCH_WIDTH) / layout->width;
     double y = 1 - swatch->y / layout->height;
     if (swatches[style].line)
-        g_string_append_printf(script, "set arrow from screen %g, %g to screen %g, %g nohead %s linecolor rgb '#%s%s'\n",
-                               from, y, to, y, swatches[style].line, style == STYLE_BAND ? "cc" : "", colour);
+        g_string_append_printf(script,
+                               "set arrow from screen %g, %g to screen %g, %g nohead %s linecolor rgb '#%s%s'\n", from,
+                               y, to, y, swatches[style].line, style == STYLE_BAND ? "cc" : "", colour);
     if (!swatches[style].point)
         return;
     g_string_append_printf(script, "set label '' at screen %g, %g point %s linecolor rgb '#%s'", (from + to) / 2, y,
@@ -103,8 +104,9 @@ static void print_points(GString *script, const Layout *layout, const Plot *plot
     const AxisScale *x = &layout->x, *y = &layout->y, *value = plot->style == STYLE_CELLS ? &layout->heat : y;
     EACH_ITEM (plot->points, const Point, point) {
         if (isfinite(point->y))
-            g_string_append_printf(script, "%.7g %.7g %.7g %.7g %.7g", scale_position(x, point->x), scale_position(value, point->y),
-                  scale_position(y, point->low), scale_position(y, point->high), scale_position(x, point->x_end));
+            g_string_append_printf(script, "%.7g %.7g %.7g %.7g %.7g", scale_position(x, point->x),
+                                   scale_position(value, point->y), scale_position(y, point->low),
+                                   scale_position(y, point->high), scale_position(x, point->x_end));
         g_string_append_printf(script, "\n");
     }
     g_string_append_printf(script, "e\n");
@@ -166,7 +168,9 @@ const char *gnuplot_script(Arena *arena, const GPtrArray *layouts)
 static void append_labels(GString *svg, const Layout *layout)
 {
     static const char *const anchors[] = {
-        [ANCHOR_START] = "", [ANCHOR_MIDDLE] = " text-anchor=\"middle\"", [ANCHOR_END] = " text-anchor=\"end\"",
+        [ANCHOR_START] = "",
+        [ANCHOR_MIDDLE] = " text-anchor=\"middle\"",
+        [ANCHOR_END] = " text-anchor=\"end\"",
     };
     static const char *const inks[] = {
         [INK_PLAIN] = "",

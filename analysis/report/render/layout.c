@@ -31,7 +31,8 @@ static GArray *ticks_of(Arena *arena, const Axis *axis, const AxisScale *scale, 
         return scale_log_ticks(arena, scale, axis->numbers_to);
     GArray *ticks = arena_array(arena, sizeof(Caption));
     EACH_ITEM (axis->ticks, const Caption, tick)
-        g_array_append_vals(ticks, &(Caption){ tick->x / scale->size, 0, lettering_fitted(arena, tick->text, room) }, 1);
+        g_array_append_vals(ticks, &(Caption){ tick->x / scale->size, 0, lettering_fitted(arena, tick->text, room) },
+                            1);
     double first = ceil(scale->from / scale->step - 1e-9), last = fmin(scale->to, axis->numbers_to / scale->size);
     for (int i = 0; axis->ticks->len == 0 && i < MOST_NUMBERS && first + i <= last / scale->step + 1e-9; i++) {
         double at = (first + i) * scale->step;
@@ -77,7 +78,8 @@ static void place_title(Layout *layout)
     double room = (layout->width - 2 * LAYOUT_EDGE) / TITLE_STRETCH;
     const GPtrArray *lines = lettering_wrapped(layout->arena, layout->chart->title, room, MOST_LINES);
     for (guint i = 0; i < lines->len; i++)
-        put(layout, (PlacedText){ .text = lines->pdata[i], .x = LAYOUT_EDGE, .y = 14 + i * TITLE_LINE, .ink = INK_TITLE });
+        put(layout,
+            (PlacedText){ .text = lines->pdata[i], .x = LAYOUT_EDGE, .y = 14 + i * TITLE_LINE, .ink = INK_TITLE });
     layout->top = 18 + lines->len * TITLE_LINE + (layout->chart->x.rules->len > 0 ? LINE_HEIGHT : 0);
 }
 
@@ -99,7 +101,8 @@ static void place_y_axis(Layout *layout)
     }
 }
 
-/* Adds a level axis below all that is there. Where ticks crowd, names stand upright, and only every nth number shows. */
+/* Adds a level axis below all that is there. Where ticks crowd, names stand upright, and only every nth number shows.
+ */
 static void place_level_axis(Layout *layout, const Axis *axis, const AxisScale *scale, const GArray *ticks)
 {
     double span = layout->right - layout->left, pitch = fmax(closest(ticks, scale) * span, 1);
@@ -120,7 +123,7 @@ static void place_level_axis(Layout *layout, const Axis *axis, const AxisScale *
     EACH_POINTER (lines, const char, line) {
         double half = lettering_width(line) / 2, x = fmin(layout->left + span / 2, LAYOUT_EDGE + room - half);
         put(layout, (PlacedText){ line, fmax(x, LAYOUT_EDGE + half), layout->height + LINE_HEIGHT / 2.0, ANCHOR_MIDDLE,
-                             INK_PLAIN, false });
+                                  INK_PLAIN, false });
         layout->height += LINE_HEIGHT;
     }
     layout->height += TICK_GAP;
@@ -140,7 +143,8 @@ static void place_entry(Layout *layout, double *x, const Plot *plot, const char 
         double y = layout->height - LINE_HEIGHT / 2.0;
         if (plot && i == 0)
             g_array_append_vals(layout->swatches, &(Swatch){ plot, *x, y }, 1);
-        put(layout, (PlacedText){ .text = lines->pdata[i], .x = *x + indent, .y = y, .ink = plot ? INK_PLAIN : INK_QUIET });
+        put(layout,
+            (PlacedText){ .text = lines->pdata[i], .x = *x + indent, .y = y, .ink = plot ? INK_PLAIN : INK_QUIET });
         *x += width + LINE_HEIGHT;
     }
 }
