@@ -7,6 +7,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "analysis/report/render/arrange.h"
 #include "analysis/report/render/gnuplot.h"
 #include "analysis/store/swap.h"
 
@@ -63,10 +64,10 @@ static GPtrArray *run_gnuplot(const GPtrArray *charts, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     GPtrArray *layouts = arena_list(arena);
-    for (guint i = 0; i < 2 * charts->len; i++) {
-        int width = i < charts->len ? LAYOUT_WIDE : LAYOUT_NARROW;
-        g_ptr_array_add(layouts, (Layout *)layout_new(arena, charts->pdata[i % charts->len], width));
-    }
+    for (guint i = 0; i < charts->len; i++)
+        g_ptr_array_add(layouts, (Layout *)arrange_chart(arena, charts->pdata[i], LAYOUT_WIDE));
+    for (guint i = 0; i < charts->len; i++)
+        g_ptr_array_add(layouts, (Layout *)arrange_chart(arena, charts->pdata[i], LAYOUT_NARROW));
     const char *const argv[] = { "gnuplot", "--default-settings", NULL };
     g_autoptr(GBytes) printed = filter(argv, "gnuplot-nox", gnuplot_script(arena, layouts), error);
     if (!printed)

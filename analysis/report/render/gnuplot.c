@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/report/render/arrange.h"
 #include "analysis/report/render/lettering.h"
 #include "analysis/report/templates.h"
 #include "analysis/report/text.h"
@@ -117,7 +118,7 @@ static void print_plots(GString *script, const Layout *layout)
     const GPtrArray *plots = layout->chart->plots;
     g_string_append_printf(script, "plot NaN"); /* so that a chart without data still has its axes */
     EACH_POINTER (plots, const Plot, plot) {
-        if (!layout_draws(plot))
+        if (!arrange_shows(plot))
             continue;
         g_string_append_printf(script, ", '-' using %s with %s", styles[plot->style].columns, styles[plot->style].with);
         if (styles[plot->style].has_own_marker)
@@ -127,7 +128,7 @@ static void print_plots(GString *script, const Layout *layout)
     }
     g_string_append_printf(script, "\n");
     EACH_POINTER (plots, const Plot, plot)
-        if (layout_draws(plot))
+        if (arrange_shows(plot))
             print_points(script, layout, plot);
 }
 

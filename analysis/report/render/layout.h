@@ -36,6 +36,3 @@ typedef struct {
     GArray *labels, *swatches;
     GPtrArray *footnotes; /* what the numbers and letters stand for that replace labels without room */
 } Layout;
-
-const Layout *layout_new(Arena *arena, const Chart *chart, int width);
-bool layout_draws(const Plot *plot);

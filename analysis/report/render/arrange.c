@@ -1,4 +1,4 @@
-#include "analysis/report/render/layout.h"
+#include "analysis/report/render/arrange.h"
 
 #include <math.h>
 
@@ -17,7 +17,7 @@ static void put(Layout *layout, PlacedText label)
     g_array_append_val(layout->labels, label);
 }
 
-bool layout_draws(const Plot *plot)
+bool arrange_shows(const Plot *plot)
 {
     EACH_ITEM (plot->points, const Point, point)
         if (isfinite(point->y))
@@ -153,7 +153,7 @@ static void place_legend(Layout *layout)
 {
     double x = INFINITY;
     EACH_POINTER (layout->chart->plots, const Plot, plot)
-        if (layout_draws(plot))
+        if (arrange_shows(plot))
             place_entry(layout, &x, plot, plot->label);
     x = INFINITY;
     EACH_POINTER (layout->footnotes, const char, footnote)
@@ -161,7 +161,7 @@ static void place_legend(Layout *layout)
     layout->height = ceil(layout->height + LAYOUT_EDGE);
 }
 
-const Layout *layout_new(Arena *arena, const Chart *chart, int width)
+const Layout *arrange_chart(Arena *arena, const Chart *chart, int width)
 {
     Layout *layout = arena_alloc(arena, 1, sizeof *layout);
     *layout = (Layout){ .arena = arena,
