@@ -1,5 +1,5 @@
 /* The labels of charts: what they say, and how headless Chromium lays them out on a phone and on a desk. */
-#include "tests/support/program.h"
+#include "tests/report/driver.h"
 
 TestSuite(chart_labels, .init = enter_scratch, .fini = leave_scratch, .timeout = 120);
 
@@ -16,12 +16,8 @@ Test(chart_labels, are_large_whole_and_apart_at_any_width)
                 " && shardsim plan loss.yaml --least " RATE
                 "=10mb..40mb:10mb --set 'expect=[recovery_time < 3m]' -o plan",
                 0, "");
-    g_auto(Ending) ending =
-        shell("cp '" SOURCE_DIR "'/tests/report/measure.* . && HOME=$PWD chromium --headless --no-sandbox --disable-gpu"
-              " --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir=profile"
-              " --allow-file-access-from-files --hide-scrollbars --virtual-time-budget=5000"
-              " --dump-dom \"file://$PWD/measure.html?crowded,many,both,sweep,plan\"");
-    cr_assert_eq(ending.status, 0, "%s", ending.err);
+    assert_says("cp '" SOURCE_DIR "'/tests/report/measure.* .", 0, "");
+    g_auto(Ending) ending = browser_open("measure.html?crowded,many,both,sweep,plan");
     for (const char *const *page = (const char *[]){ "crowded", "many", "both", "sweep", "plan", NULL }; *page;
          page++) {
         g_autofree char *lines = g_strdup_printf("%s at 390: legible;\n%s at 1280: legible;", *page, *page);
