@@ -1,5 +1,5 @@
 /* What a page says at a glance: its verdict, its tables, and their layout on a phone. */
-#include "tests/support/program.h"
+#include "tests/report/driver.h"
 
 TestSuite(glance, .init = enter_scratch, .fini = leave_scratch, .timeout = 120);
 
@@ -85,12 +85,8 @@ Test(glance, every_page_leads_with_its_verdict_and_fits_a_phone)
     assert_says("cat sweep/report.html", 0, "Of 4 points: 2 with data lost, 0 at risk, 2 safe.");
     assert_says("cat sweep/report.html", 0, "<td class=\"fails\">never</td>");
 
-    g_auto(Ending) ending =
-        shell("cp '" SOURCE_DIR "'/tests/report/glance.* . && HOME=$PWD chromium --headless --no-sandbox --disable-gpu"
-              " --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir=profile"
-              " --allow-file-access-from-files --virtual-time-budget=5000"
-              " --dump-dom \"file://$PWD/glance.html#whole,long,both,sweep,plan,tune,audit,advise\"");
-    cr_assert_eq(ending.status, 0, "%s", ending.err);
+    assert_says("cp '" SOURCE_DIR "'/tests/report/glance.* .", 0, "");
+    g_auto(Ending) ending = browser_open("glance.html#whole,long,both,sweep,plan,tune,audit,advise");
     static const char *const lines[] = {
         "whole: ✓ Safe" LAID_OUT,     "both: ✗ Data lost" LAID_OUT, "sweep: ✗ Data lost" LAID_OUT,
         "plan: ✓ Safe" LAID_OUT,      "tune: ⚠ At risk" LAID_OUT,   "audit: ✗ Data lost" LAID_OUT,

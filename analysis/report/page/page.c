@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/report/page/replay.h"
 #include "analysis/report/render/draw.h"
 #include "analysis/report/templates.h"
 #include "analysis/report/text.h"
@@ -31,10 +32,14 @@ void page_close_table(GString *body)
 
 static void append_svgs(GString *body, const GPtrArray *charts, const GPtrArray *svgs)
 {
-    size_t room = MOST_CHART_BYTES;
+    size_t room = MOST_CHART_BYTES, wide_bytes = 0;
+    for (guint i = 0; i < charts->len; i++)
+        wide_bytes += strlen(svgs->pdata[i]);
+    size_t narrow_room = room - MIN(wide_bytes, room);
     g_string_append(body, "<div class=\"charts\">\n");
-    for (guint i = 0; i < svgs->len; i++) {
+    for (guint i = 0; i < charts->len; i++) {
         const Chart *chart = charts->pdata[i];
+        const char *narrow = svgs->pdata[charts->len + i];
         size_t size = strlen(svgs->pdata[i]);
         g_string_append(body, "<figure>");
         if (size <= room) {
@@ -43,6 +48,10 @@ static void append_svgs(GString *body, const GPtrArray *charts, const GPtrArray 
         } else {
             g_string_append_printf(body, "<a href=\"charts/%1$s.svg\">charts/%1$s.svg</a> is too large for this page.",
                                    chart->name);
+        }
+        if (strlen(narrow) <= narrow_room) {
+            g_string_append(body, narrow);
+            narrow_room -= strlen(narrow);
         }
         if (chart->remark)
             page_element(body, "figcaption", chart->remark);
@@ -81,7 +90,8 @@ static char *script_hash(void)
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     guint8 digest[32];
     gsize size = sizeof digest;
-    g_checksum_update(checksum, (const guchar *)template_replay_js, -1);
+    g_autofree char *script = replay_script();
+    g_checksum_update(checksum, (const guchar *)script, -1);
     g_checksum_get_digest(checksum, digest, &size);
     return g_base64_encode(digest, size);
 }
@@ -97,10 +107,10 @@ void page_finish(Output *output, const char *title, const char *description, con
     g_autofree char *title_markup = markup_of(title);
     g_autofree char *description_markup = markup_of(description);
     g_autofree char *hash = script_hash();
+    g_autofree char *style = g_strconcat(template_page_css, template_replay_css, NULL);
     GString *page = g_string_new(NULL);
     text_append_template(page, template_page_html,
-                         (const char *[]){ "title", title_markup, "description", description_markup, "style",
-                                           template_page_css, "script_hash", hash, "body", body->str, "version",
-                                           SHARDSIM_VERSION, NULL });
+                         (const char *[]){ "title", title_markup, "description", description_markup, "style", style,
+                                           "script_hash", hash, "body", body->str, "version", SHARDSIM_VERSION, NULL });
     output_add(output, REPORT_FILE_NAME, g_string_free_to_bytes(page));
 }
