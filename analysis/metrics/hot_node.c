@@ -70,7 +70,7 @@ char *hot_node_text(const Record *record)
                                after->nodes[worst].presence == PRESENCE_UP ? "cooled" : "left the cluster",
                                units_time(after->time_s).text);
     if (count > 1)
-        g_string_append_printf(text, " %u other %s hot too, and none later.", count - 1,
-                               count == 2 ? "node was" : "nodes were");
+        g_string_append_printf(text, " %u other %s hot too%s.", count - 1, count == 2 ? "node was" : "nodes were",
+                               heat.last_sample + 1 == record->samples->len ? "" : ", but none after that");
     return g_string_free(text, FALSE);
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/audit/findings.h"
 #include "analysis/audit/harm.h"
+#include "analysis/metrics/summary.h"
 #include "analysis/report/page/figures.h"
 #include "analysis/report/page/page.h"
 #include "analysis/report/text.h"
@@ -135,6 +136,10 @@ static void draw_cluster(GString *body, const Audit *audit)
 static Safety safety_of_failure(const Failure *failure, GString *why)
 {
     Safety safety = safety_of_run(failure->summary, why);
+    double first_loss_s = summary_figure(failure->summary, "first_loss_time");
+    if (first_loss_s < sim_seconds(failure->at_ns))
+        g_string_append_printf(why, "; the scenario itself lost data at %s, before this failure",
+                               units_time(first_loss_s).text);
     if (failure->verdict != VERDICT_HOLDS)
         safety = safety_doubt(safety, why, "an expect line failed");
     return failure->loses_masters ? safety_doubt(safety, why, "no majority of the master-eligible nodes is left")

@@ -86,7 +86,9 @@ static void append_headings(GString *body, const Study *study, const GArray *col
     g_autoptr(GString) keys = g_string_new(NULL);
     for (size_t key = 0; key < study->key_count; key++)
         g_string_append_printf(keys, "%s%s", key ? ", " : "", study->keys[key].name);
-    page_open_table(body, (const char *[]){ keys->len ? keys->str : "Runs", "Verdict", NULL });
+    page_open_table(body, (const char *[]){ NULL });
+    page_wrapping_element(body, "th", keys->len ? keys->str : "Runs");
+    page_element(body, "th", "Verdict");
     if (study->kind == STUDY_TUNE) {
         const Metric *minimised = metric_find(study->tuning.figure);
         page_element(body, "th", "Note");
@@ -140,13 +142,15 @@ static void append_rare_loss(GString *body, const Study *study, const StudyPoint
 static bool reads_alike_everywhere(const Study *study, size_t metric)
 {
     g_autoptr(GString) first = g_string_new(NULL), other = g_string_new(NULL);
-    cell_append_spread(first, study, study->points, metric);
-    for (size_t i = 1; i < study->point_count; i++) {
-        cell_append_spread(g_string_truncate(other, 0), study, &study->points[i], metric);
-        if (!g_string_equal(first, other))
+    size_t started = 0;
+    for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++) {
+        if (point->failed == point->seed_count)
+            continue;
+        cell_append_spread(started++ ? g_string_truncate(other, 0) : first, study, point, metric);
+        if (started > 1 && !g_string_equal(first, other))
             return false;
     }
-    return study->point_count > 1;
+    return started > 1;
 }
 
 /* Loss of data comes first, and then what the expect lines test. */
@@ -178,6 +182,9 @@ static void append_figures(GString *body, const Study *study, const Safety *safe
         if (study_metric_varies(study, i) && !reads_alike_everywhere(study, i))
             add_column(columns, metric_name(arena, &study->metrics[i]), study->metrics[i].key, i);
     g_array_sort_with_data(columns, compare_columns, (void *)study);
+    bool has_other_table = study->rare_budget > 0 || study->requirement_count > 0 || study->risk_line_count > 0;
+    if (columns->len == 0 && has_other_table)
+        return;
     page_element(body, "p class=\"quiet\"", "The figures that differ, as means with 95% intervals:");
     append_table(body, study, safeties, columns, append_figure);
     if (study->kind == STUDY_SWEEP && study->point_count > 1 && study->seed_count > 1 && columns->len > 0) {
@@ -185,6 +192,20 @@ static void append_figures(GString *body, const Study *study, const Safety *safe
                      "Their differences from the baseline on the same seeds, with 95% intervals:");
         append_table(body, study, safeties, columns, append_difference);
     }
+}
+
+static bool holds_everywhere(const Study *study, size_t requirement)
+{
+    for (size_t i = 0; i < study->point_count; i++)
+        if (study->points[i].held[requirement] < study->points[i].seed_count)
+            return false;
+    return true;
+}
+
+static int compare_lines(const void *left, const void *right, void *study)
+{
+    return ORDER_OF(holds_everywhere(study, ((const PointColumn *)left)->which),
+                    holds_everywhere(study, ((const PointColumn *)right)->which));
 }
 
 static void append_points(GString *body, const Study *study, const Safety *safeties)
@@ -199,6 +220,7 @@ static void append_points(GString *body, const Study *study, const Safety *safet
     g_array_set_size(columns, 0);
     for (size_t i = 0; i < study->requirement_count; i++)
         add_column(columns, study->requirements[i].line, NULL, i);
+    g_array_sort_with_data(columns, compare_lines, (void *)study);
     if (columns->len > 0) {
         page_element(body, "p class=\"quiet\"", "The seeds on which each expect line held:");
         append_table(body, study, safeties, columns, append_held);

@@ -45,6 +45,35 @@ Test(glance, a_sweep_names_its_best_value)
                 0, "No point is shown to meet every expect line.");
 }
 
+Test(glance, a_sweep_leads_with_what_decides)
+{
+    assert_says(QUICKLY "sweep loss.yaml -o out --set 'expect=[lost_shards == 0, recovery_time < 200s]' --vary " RATE
+                        "=5mb,40mb" PAGE,
+                0,
+                "<th>indices.<wbr>recovery.<wbr>max_<wbr>bytes_<wbr>per_<wbr>sec</th><th>Verdict</th>"
+                "<th>recovery_time &lt; 200s</th><th>lost_shards == 0</th>");
+    assert_says("cat out/report.html", 0, "sec=<wbr>5mb, the expect line recovery_time &lt; 200s failed");
+}
+
+Test(glance, a_point_that_cannot_start_does_not_make_figures_differ)
+{
+    assert_says(QUICKLY "sweep loss.yaml -o out --vary nodes.n.disk.capacity=1mb,100gb,1tb" PAGE, 0, "could not start");
+    assert_never_says("cat out/report.html", ">Shards ever lost<");
+}
+
+Test(glance, a_long_name_that_wraps_stays_text)
+{
+    assert_says(QUICKLY "sweep loss.yaml -o out --set 'expect=[moves > 99]' "
+                        "--vary 'description=<i>a.b</i>&é_1.5,other'" PAGE,
+                0, "At description=<wbr>&lt;i&gt;a.<wbr>b&lt;/i&gt;&amp;é_1.5, the expect line");
+}
+
+Test(glance, an_audit_tells_a_loss_that_came_before_its_failure)
+{
+    assert_says(QUICKLY "audit loss.yaml -o out" LOSES PAGE, 0, "the scenario itself lost data at ");
+    assert_never_says(QUICKLY "audit loss.yaml -o out --set 'events=[]'" LOSES PAGE, "the scenario itself");
+}
+
 static void write_pages(void)
 {
     cr_assert(g_file_set_contents("long.yaml",

@@ -160,7 +160,8 @@ static void add_distribution(GPtrArray *charts, const Study *study, size_t metri
     gsl_sort(values, 1, count);
 
     Chart *chart = add_metric_chart(charts, study, "", metric);
-    chart->title = chart_text(chart, "%s over %zu seeds", curve_metric_name(chart, about), study->run_count);
+    chart->title = chart_text(chart, "%s over %zu seed%s", curve_metric_name(chart, about), study->run_count,
+                              study->run_count == 1 ? "" : "s");
     if (count < study->run_count)
         chart->title =
             chart_text(chart, "%s (%s in %zu)", chart->title, cell_null_words(about), study->run_count - count);

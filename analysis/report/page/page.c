@@ -18,6 +18,25 @@ void page_element(GString *body, const char *tag, const char *text)
     g_string_append_printf(body, "</%.*s>\n", (int)strcspn(tag, " "), tag);
 }
 
+void page_wrapping_element(GString *body, const char *tag, const char *text)
+{
+    enum { LONGEST_WHOLE_WORD = 20 };
+    g_autofree char *fitted = text_fitted(text, MOST_TEXT_COLUMNS);
+    g_string_append_printf(body, "<%s>", tag);
+    size_t word_length = 0;
+    for (const char *at = fitted; *at;) {
+        if (at == fitted || at[-1] == ' ')
+            word_length = strcspn(at, " ");
+        size_t length = strcspn(at, " ._=");
+        g_autofree char *piece = g_strndup(at, at[length] ? length + 1 : length);
+        text_append_markup(body, piece);
+        at += strlen(piece);
+        if (word_length > LONGEST_WHOLE_WORD && at[-1] != ' ' && (at[-1] == '=' || g_ascii_isalpha(*at)))
+            g_string_append(body, "<wbr>");
+    }
+    g_string_append_printf(body, "</%s>\n", tag);
+}
+
 void page_open_table(GString *body, const char *const *headings)
 {
     g_string_append(body, "<div class=\"scroll\"><table>\n<tr>");

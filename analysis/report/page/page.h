@@ -5,6 +5,8 @@
 
 /* <tag>text</tag>. `tag` may have attributes. A very long text loses its middle. */
 void page_element(GString *body, const char *tag, const char *text);
+/* The same for a bare `tag`, where long names of settings may wrap after a dot, an underscore or an equals sign. */
+void page_wrapping_element(GString *body, const char *tag, const char *text);
 /* `headings` end with NULL, and more can follow as <th> elements. Each row starts with "<tr>". */
 void page_open_table(GString *body, const char *const *headings);
 void page_close_table(GString *body);

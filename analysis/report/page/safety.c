@@ -46,7 +46,6 @@ static const char *const hazard_clauses[HAZARDS] = {
     [HAZARD_CYCLING] = "the same moves kept coming back",
     [HAZARD_MOVING] = "the run ended before the cluster came to rest",
     [HAZARD_OMISSION] = "an event never happened or was refused",
-
 };
 
 /* A run is either a summary or a row of a study. */
@@ -174,7 +173,7 @@ void safety_append_banner(GString *body, Safety safety, const char *text)
     g_autofree char *sentence = g_strconcat(text, ".", NULL);
     g_string_append_printf(body, "<section id=\"verdict\" class=\"%s\"><strong>%s %s</strong>\n", looks[safety].class,
                            looks[safety].sign, looks[safety].name);
-    page_element(body, "p", sentence);
+    page_wrapping_element(body, "p", sentence);
     g_string_append(body, "</section>\n");
 }
 
