@@ -88,22 +88,23 @@ static inline float weight_with_sizes(const WeightFunction *function, NodeId nod
            bytes_term(function, node);
 }
 
-static inline float own_weight(const WeightFunction *function, NodeId node)
+/* Without a plug-in, were the node to have so many copies and primaries of the index. */
+static inline float weight_holding(const WeightFunction *function, NodeId node, int32_t copies, int32_t primaries)
 {
-    float weight = total_term(function, node) + index_term(function, function->counts->copies[node]);
+    float weight = total_term(function, node) + index_term(function, copies);
     if (G_LIKELY(function->plain))
         return weight;
     if (function->model->bytes)
-        return weight_with_sizes(function, node, function->counts->copies[node]);
-    int64_t penalty = (function->counts->copies[node] >= function->copies_cap ? INDEX_PENALTY : 0) +
-                      (function->counts->primaries[node] >= function->index_primaries_cap ? INDEX_PENALTY : 0) +
+        return weight_with_sizes(function, node, copies);
+    int64_t penalty = (copies >= function->copies_cap ? INDEX_PENALTY : 0) +
+                      (primaries >= function->index_primaries_cap ? INDEX_PENALTY : 0) +
                       (function->model->primaries[node] >= function->primaries_cap ? function->primaries_penalty : 0);
     return weight + (float)penalty;
 }
 
 static inline float weight_of(const WeightFunction *function, NodeId node)
 {
-    float weight = own_weight(function, node);
+    float weight = weight_holding(function, node, function->counts->copies[node], function->counts->primaries[node]);
     if (G_LIKELY(!function->hooked))
         return weight;
     NodeWeight node_weight = { node, function->index, function->model->copies[node], function->counts->copies[node],

@@ -74,7 +74,7 @@ static void copy_counted(RoutingAllocation *allocation, const ShardRouting *copy
         index->counts.primaries[node] += copy->primary ? sign : 0;
         index->counts.routed[node] += simulated ? 0 : sign;
     }
-    index_spreads_forget(caches->spreads, copy->index);
+    index_spreads_count(caches->spreads, allocation, copy->index, node, sign);
     g_array_index(caches->holdings, uint64_t, node) += (uint64_t)(int64_t)sign * random_mix(copy->index);
     if (allocation->placing && !simulated)
         dirty_set_add(&caches->dirty_nodes, node);

@@ -2,6 +2,9 @@
 
 #include "models/elasticsearch/deciders/filter.h"
 
+/* A longer list is made anew when it is needed, as that is cheaper than searching it at each change. */
+enum { MOST_FOLLOWED_HOLDERS = 32 };
+
 static GArray *new_list(guint item_size)
 {
     return g_array_sized_new(FALSE, TRUE, item_size, 1);
@@ -119,7 +122,7 @@ static int compare_holders(const void *left, const void *right)
     return ORDER_OF(((const Holder *)right)->copies, ((const Holder *)left)->copies);
 }
 
-static const Holder *list_holders(IndexSpreads *spreads, const RoutingAllocation *allocation, DataId id)
+static void list_holders(IndexSpreads *spreads, const RoutingAllocation *allocation, DataId id)
 {
     Spread *spread = &g_array_index(spreads->of_index, Spread, id);
     const IndexMetadata *index = index_at(allocation, id);
@@ -142,23 +145,25 @@ static const Holder *list_holders(IndexSpreads *spreads, const RoutingAllocation
     if (!in_order)
         qsort(holders, count, sizeof *holders, compare_holders);
     spread->holders = count;
-    return holders;
+    spread->listed = true;
 }
 
-/* Of an index without strays. */
-static bool covered_nodes_all_hold(const RoutingAllocation *allocation, const Shape *shape, uint32_t holders)
+/* It stops counting once they are more than `enough`. */
+static uint32_t count_covered(const RoutingAllocation *allocation, const Shape *shape, uint32_t enough)
 {
     uint32_t covered = 0;
-    for (uint32_t i = 0; i < allocation->nodes->len && covered <= holders; i++)
+    for (uint32_t i = 0; i < allocation->nodes->len && covered <= enough; i++)
         covered += shape_covers(allocation, shape, ids_at(allocation->nodes, i));
-    return covered == holders;
+    return covered;
 }
 
 static void find_shapes(IndexSpreads *spreads, const RoutingAllocation *allocation, DataId index)
 {
     Spread *spread = spread_at(spreads, index);
     leave_shape(spreads, spread);
-    const Holder *holders = list_holders(spreads, allocation, index);
+    if (!spread->listed)
+        list_holders(spreads, allocation, index);
+    const Holder *holders = spread_holders(spreads, spread);
     int32_t fewest = spread->holders > 0 ? holders[spread->holders - 1].copies : 0;
     Shape shape = { .on_all_nodes = true,
                     .first_member = ID_NONE,
@@ -169,6 +174,7 @@ static void find_shapes(IndexSpreads *spreads, const RoutingAllocation *allocati
     spread->has_strays = false;
     spread->confined_by = NOT_ASKED;
     spread->known = true;
+    spread->is_sparse = filter_admits_all(allocation, index) && spread->room < allocation->nodes->len;
     if (filter_admits_all(allocation, index))
         return;
     for (uint32_t i = 0; i < spread->holders; i++)
@@ -177,7 +183,9 @@ static void find_shapes(IndexSpreads *spreads, const RoutingAllocation *allocati
         return;
     shape.on_all_nodes = false;
     shape.admits = filter_index_nodes(allocation, index);
-    shape.least = covered_nodes_all_hold(allocation, &shape, spread->holders) ? fewest : 0;
+    uint32_t covered = count_covered(allocation, &shape, spread->room);
+    spread->is_sparse = spread->room < covered;
+    shape.least = spread->holders == covered ? fewest : 0;
     spread->relevant_shape = number_of(spreads->shapes, shape);
 }
 
@@ -188,4 +196,60 @@ void index_spreads_work_out(IndexSpreads *spreads, const RoutingAllocation *allo
     uint32_t kin = spread->has_strays ? NO_KIN : MIN(spread->relevant_shape, NO_KIN);
     g_array_index(spreads->outlines, Outline, index) =
         (Outline){ NAN, (uint16_t)MIN(spread->shape, NO_KIN), (uint16_t)kin };
+}
+
+static void forget_shapes(IndexSpreads *spreads, DataId index)
+{
+    dirty_set_add(&spreads->changed, index);
+    spread_at(spreads, index)->known = false;
+    g_array_index(spreads->outlines, Outline, index) = UNKNOWN_OUTLINE;
+}
+
+void index_spreads_forget(IndexSpreads *spreads, DataId index)
+{
+    if (index < spreads->of_index->len) {
+        forget_shapes(spreads, index);
+        spread_at(spreads, index)->listed = false;
+    } else {
+        dirty_set_add(&spreads->changed, index);
+    }
+}
+
+/* The holder trades places with the first or the last of its equals, which keeps the order. False if the list cannot
+ * follow. */
+static bool count_holder(Spread *spread, Holder *holders, NodeId node, int sign)
+{
+    uint32_t position = 0;
+    while (position < spread->holders && holders[position].node != node)
+        position++;
+    if (position == spread->holders && (sign < 0 || position == spread->room))
+        return false;
+    if (position == spread->holders)
+        holders[spread->holders++] = (Holder){ node, 0 };
+    int32_t copies = holders[position].copies;
+    uint32_t edge = position;
+    while (sign > 0 && edge > 0 && holders[edge - 1].copies == copies)
+        edge--;
+    while (sign < 0 && edge + 1 < spread->holders && holders[edge + 1].copies == copies)
+        edge++;
+    holders[position] = holders[edge];
+    holders[edge] = (Holder){ node, copies + sign };
+    spread->holders -= copies + sign == 0;
+    return true;
+}
+
+void index_spreads_count(IndexSpreads *spreads, const RoutingAllocation *allocation, DataId index, NodeId node,
+                         int sign)
+{
+    Spread *spread = index < spreads->of_index->len ? spread_at(spreads, index) : NULL;
+    if (!spread || !spread->listed || spread->room > MOST_FOLLOWED_HOLDERS || allocation->attributes_stale ||
+        !count_holder(spread, &g_array_index(spreads->holders, Holder, spread->first), node, sign)) {
+        index_spreads_forget(spreads, index);
+    } else if (spread->known && spread->is_sparse && spread->holders > 0 && filter_admits(allocation, index, node) &&
+               spread_holders(spreads, spread)->copies == relevant_shape_of(spreads, spread)->most) {
+        spread->confined_by = NOT_ASKED;
+        g_array_index(spreads->outlines, Outline, index).heaviest = NAN;
+    } else {
+        forget_shapes(spreads, index);
+    }
 }

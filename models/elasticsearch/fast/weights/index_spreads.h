@@ -1,6 +1,6 @@
 /* Skips: reading an index's count on every node, to learn which nodes hold it and between what counts it lies.
- * Safe because: both are taken from those counts, and kept only while these stand.
- * Invalidated by: a change to the index's copies in the model, to its settings or to the nodes.
+ * Safe because: both are taken from those counts. A short list of holders then follows each change to them.
+ * Invalidated by: any other change to the index's copies in the model, or one to its settings or to the nodes.
  */
 #pragma once
 
@@ -29,8 +29,10 @@ typedef struct {
     uint32_t confined_by;          /* the awareness attribute that keeps each copy in its zone: see zone_gaps.h */
     DataId previous_member, next_member;
     bool is_member;
+    bool is_sparse;  /* it has too few copies to be on all the nodes that admit it, and no strays */
     bool has_strays; /* copies on nodes that do not admit it */
-    bool known;
+    bool listed;     /* the holders are true */
+    bool known;      /* and so is all the rest */
 } Spread;
 
 /* In place of an attribute. */
@@ -67,15 +69,10 @@ void index_spreads_complete(IndexSpreads *spreads, const RoutingAllocation *allo
 /* The sizes of any index may have changed. */
 void index_spreads_forget_units(IndexSpreads *spreads);
 void index_spreads_work_out(IndexSpreads *spreads, const RoutingAllocation *allocation, DataId index);
-
-static inline void index_spreads_forget(IndexSpreads *spreads, DataId index)
-{
-    dirty_set_add(&spreads->changed, index);
-    if (index >= spreads->of_index->len)
-        return;
-    g_array_index(spreads->of_index, Spread, index).known = false;
-    g_array_index(spreads->outlines, Outline, index) = UNKNOWN_OUTLINE;
-}
+void index_spreads_forget(IndexSpreads *spreads, DataId index);
+/* The index's count on the node rises or falls by one. */
+void index_spreads_count(IndexSpreads *spreads, const RoutingAllocation *allocation, DataId index, NodeId node,
+                         int sign);
 
 static inline const Spread *index_spread(IndexSpreads *spreads, const RoutingAllocation *allocation, DataId index)
 {

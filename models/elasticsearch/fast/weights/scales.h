@@ -47,7 +47,7 @@ Scales scales_start(const RoutingAllocation *allocation, IndexSpreads *spreads);
 void scales_clear(Scales *scales);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scales, scales_clear)
 
-/* own_weight, for the index of the function's mean. */
+/* weight_holding, for the index of the function's mean. */
 static inline float scales_weight_with(const Scales *scales, size_t node, int32_t copies)
 {
     return scales->totals[node] + index_term(&scales->function, copies) + scales->loads[node] + scales->bytes[node];
