@@ -141,7 +141,8 @@ Test(elasticsearch, at_the_flood_stage)
 static Caches *caches_with_room_for_one_index(const Caches *original)
 {
     Caches *caches = fast_ops.new_caches(original);
-    caches->most_count_bytes = 1;
+    for (size_t i = 0; i < COUNT_RINGS; i++)
+        caches->count_rings[i].most_bytes = 1;
     return caches;
 }
 

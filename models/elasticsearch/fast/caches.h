@@ -5,21 +5,24 @@
 #include "sim/util/dirty_set.h"
 
 typedef struct {
-    IndexCounts counts; /* count_cache.c's; NULL while the index is not counted */
-} IndexCache;
-
-typedef struct {
     DirtySet nodes;       /* those that were over a limit at the last look, or have changed since */
     uint32_t info_number; /* at that look; 0 if all nodes need another */
     int64_t wanted_copies;
 } RestlessNodes;
 
+/* Indices that have counts. Once they fill their room, each new one takes the place of the oldest. */
+typedef struct {
+    GArray *indices;
+    uint32_t oldest; /* a position in that */
+    size_t most_bytes;
+} CountRing;
+
+enum { QUICK_TO_COUNT, SLOW_TO_COUNT, COUNT_RINGS };
+
 struct Caches {
     uint32_t node_room;
-    GArray *indices;       /* IndexCache */
-    GArray *counted;       /* the indices that have counts */
-    uint32_t next_evicted; /* a position in that */
-    size_t most_count_bytes;
+    GArray *counts; /* IndexCounts, by index; NULL arrays while it is not counted */
+    CountRing count_rings[COUNT_RINGS];
     DirtySet dirty_shards; /* of copies */
     DirtySet dirty_nodes;
     RestlessNodes restless;
@@ -30,17 +33,18 @@ struct Caches {
     struct IndexSpreads *spreads;
 };
 
-static inline IndexCache *index_cache(const Caches *caches, DataId index)
+static inline IndexCounts *cached_counts(const Caches *caches, DataId index)
 {
-    return &g_array_index(caches->indices, IndexCache, index);
+    return &g_array_index(caches->counts, IndexCounts, index);
 }
 
 /* count_cache.c */
+/* It begins empty, with as much room as that of the original, which may be NULL. */
+void count_cache_init(Caches *caches, const Caches *original);
+void count_cache_clear(Caches *caches);
 const IndexCounts *count_cache_get(const RoutingAllocation *allocation, DataId index);
 void count_cache_forget(Caches *caches, DataId index);
 void count_cache_forget_all(Caches *caches);
-/* Replaces the counts that were borrowed from an original by copies. */
-void count_cache_unshare(Caches *caches);
 
 /* dirty_nodes.c */
 const GArray *dirty_nodes_to_look_at(const RoutingAllocation *allocation);

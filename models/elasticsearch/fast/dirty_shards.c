@@ -185,13 +185,13 @@ static bool stragglers_only_hold(const RoutingAllocation *allocation)
            (allocation->placing || deciders_can_rebalance_any(allocation) != YES);
 }
 
-/* How many of the first `count` dirty copies are left without those at the end that cannot be sent. */
-static uint32_t up_to_last_sender(const RoutingAllocation *allocation, uint32_t count)
+/* Where that stretch of the dirty copies ends without those at its end that cannot be sent. */
+static uint32_t up_to_last_sender(const RoutingAllocation *allocation, uint32_t first, uint32_t end)
 {
     const GArray *dirty = allocation->caches->dirty_shards.ids;
-    while (count > 0 && !deciders_has_outgoing_slot(allocation, routing_at(allocation, ids_at(dirty, count - 1))))
-        count--;
-    return count;
+    while (end > first && !deciders_has_outgoing_slot(allocation, routing_at(allocation, ids_at(dirty, end - 1))))
+        end--;
+    return end;
 }
 
 /* Of those dirty copies, none of which can be sent. */
@@ -206,32 +206,27 @@ static void note_hold(RoutingAllocation *allocation, uint32_t first, uint32_t en
     }
 }
 
-/* The filter, as in filter_index_nodes, that the first `count` dirty copies share; or NULL. */
-static const bool *common_filter(const RoutingAllocation *allocation, uint32_t count)
+/* The filter, as in filter_index_nodes, that a stretch of the dirty copies shares; or NULL. */
+static const bool *common_filter(const RoutingAllocation *allocation, uint32_t first, uint32_t end)
 {
     const GArray *dirty = allocation->caches->dirty_shards.ids;
-    const bool *admits = filter_index_nodes(allocation, routing_at(allocation, ids_at(dirty, 0))->index);
-    for (uint32_t i = 1; i < count; i++)
+    const bool *admits = filter_index_nodes(allocation, routing_at(allocation, ids_at(dirty, first))->index);
+    for (uint32_t i = first + 1; i < end; i++)
         if (filter_index_nodes(allocation, routing_at(allocation, ids_at(dirty, i))->index) != admits)
             return NULL;
     return admits;
 }
 
-static void move_up_to_last_sender(RoutingAllocation *allocation)
+/* The first `count` dirty copies are in the order of their visits, of which those before `next` have been made. */
+static void move_up_to_last_sender(RoutingAllocation *allocation, uint32_t next, uint32_t count)
 {
     const GArray *dirty = allocation->caches->dirty_shards.ids;
-    uint32_t count = dirty->len;
-    uint32_t end = up_to_last_sender(allocation, count);
-    if (end > 0) {
-        g_array_unref(list_visits(allocation));
-        end = up_to_last_sender(allocation, count);
-        /* A node that replaces another is looked for among all. */
-        const bool *admits = allocation->has_shutdowns ? NULL : common_filter(allocation, end);
-        if (admits)
-            lazy_sorter_narrow(allocation, admits);
-    }
+    uint32_t end = up_to_last_sender(allocation, next, count);
+    /* A node that replaces another is looked for among all. */
+    const bool *admits = allocation->has_shutdowns || end == next ? NULL : common_filter(allocation, next, end);
+    if (admits)
+        lazy_sorter_narrow(allocation, admits);
     uint64_t decisions = allocation->decisions;
-    uint32_t next = 0;
     for (; next < end; next++) {
         const ShardRouting *copy = routing_at(allocation, ids_at(dirty, next));
         if (move_shards_must_leave(allocation, copy))
@@ -241,18 +236,27 @@ static void move_up_to_last_sender(RoutingAllocation *allocation)
         if (balancer_ends_early(allocation, decisions))
             return;
         decisions = allocation->decisions;
-        end = up_to_last_sender(allocation, end);
+        end = up_to_last_sender(allocation, next + 1, end);
     }
     note_hold(allocation, next, count);
 }
 
-static void move_all(RoutingAllocation *allocation)
+void dirty_shards_move(RoutingAllocation *allocation)
 {
+    uint32_t count = allocation->caches->dirty_shards.ids->len;
+    if (stragglers_only_hold(allocation) && up_to_last_sender(allocation, 0, count) == 0) {
+        note_hold(allocation, 0, count);
+        return;
+    }
     g_autoptr(GArray) visits = list_visits(allocation);
     bool primaries_first = move_shards_strategy(allocation) == MOVE_PRIMARIES_FIRST;
     bool replicas_wait = primaries_first && visits->len > 0 && some_primary_is_throttled(allocation);
     uint64_t decisions = allocation->decisions;
     for (uint32_t i = 0; i < visits->len && !balancer_ends_early(allocation, decisions); i++) {
+        if (stragglers_only_hold(allocation)) {
+            move_up_to_last_sender(allocation, i, count);
+            return;
+        }
         Visit visit = g_array_index(visits, Visit, i);
         const ShardRouting *copy = routing_at(allocation, visit.copy);
         NodeId node = copy->node;
@@ -264,9 +268,4 @@ static void move_all(RoutingAllocation *allocation)
         if (primaries_first && visit.precedes_primary && !deciders_node_can_send(allocation, node))
             replicas_wait = true;
     }
-}
-
-void dirty_shards_move(RoutingAllocation *allocation)
-{
-    (stragglers_only_hold(allocation) ? move_up_to_last_sender : move_all)(allocation);
 }

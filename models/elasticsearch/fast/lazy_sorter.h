@@ -33,7 +33,7 @@ void lazy_sorter_free(LazySorter *sorter);
 
 /* At the start of a reroute: the nodes in hash order. */
 void lazy_sorter_start(RoutingAllocation *allocation);
-/* Before the first sort, if no other node's place will be read in this reroute: drops all but those from the order. */
+/* Before any gathering, if no other node's place will be read in this reroute: drops all but those from the order. */
 void lazy_sorter_narrow(RoutingAllocation *allocation, const bool *admits);
 /* balance_gather_relevant. The sorts from now on are of those nodes; until the first call they are of all. */
 uint32_t lazy_sorter_gather(const IndexBalance *run);

@@ -1,51 +1,86 @@
 #include "models/elasticsearch/fast/node_tournament.h"
 
+#include <string.h>
+
 #include "models/elasticsearch/deciders/filter.h"
 
 /* A rank has the weight in its upper half. Then come these two bits, and then `above_primaries`. */
 #define THROTTLED 0x80000000U
 #define WRAPPED 0x40000000U
 #define SIGN_BIT 0x80000000U
-#define NO_RANK UINT64_MAX
 
 /* With fewer, a search would meet too many holders whose ranks were too hopeful. */
 enum { NODES_FOR_EACH_HOLDER = 2 };
 
+/* With several attributes, one node does not answer for the others of its zone. */
+static const uint32_t *zones_to_part_by(const RoutingAllocation *allocation)
+{
+    if (allocation->awareness->len != 1)
+        return NULL;
+    const Awareness *awareness = &g_array_index(allocation->awareness, Awareness, 0);
+    return MAX(awareness->values[0], awareness->values[1]) < MOST_BRACKETS ? awareness->value_of : NULL;
+}
+
 NodeTournament node_tournament_start(const RoutingAllocation *allocation)
 {
-    size_t slots = 2U << g_bit_storage(allocation->nodes->len - 1);
     size_t room = allocation->node_room;
-    uint32_t *lists = g_new(uint32_t, 4 * room);
-    uint64_t *ranks = g_new(uint64_t, 2 * slots);
+    uint32_t *by_node = g_new(uint32_t, 2 * room);
+    Entrant *entrants = g_new(Entrant, 2 * room);
     return (NodeTournament){ .allocation = allocation,
                              .function.index = ID_NONE,
-                             .above_primaries = lists,
-                             .entrants = lists + room,
-                             .positions = lists + 2 * room,
-                             .put_off = lists + 3 * room,
-                             .trees = { { ranks, false }, { ranks + slots, false } } };
+                             .above_primaries = by_node,
+                             .zone_of = zones_to_part_by(allocation),
+                             .leaf_of = by_node + room,
+                             .entrants = entrants,
+                             .put_off = entrants + room,
+                             /* Two trees, of two slots for each leaf, and fewer than two leaves for each node. */
+                             .slots = g_new(uint64_t, 8 * room) };
 }
 
 void node_tournament_clear(NodeTournament *tournament)
 {
     g_free(tournament->above_primaries);
-    g_free(tournament->trees[0].ranks);
+    g_free(tournament->entrants);
+    g_free(tournament->slots);
+}
+
+/* The first is for the nodes that have no zone. */
+static inline Bracket *bracket_of(NodeTournament *tournament, NodeId node)
+{
+    return &tournament->brackets[tournament->zone_of ? (uint32_t)(tournament->zone_of[node] + 1) : 0];
 }
 
 static void enter_nodes(NodeTournament *tournament, DataId index)
 {
     const RoutingAllocation *allocation = tournament->allocation;
+    Entrant *in_turn = tournament->put_off;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
-        NodeId node = ids_at(allocation->nodes, i);
-        bool enters = filter_admits(allocation, index, node);
-        tournament->positions[node] = enters ? count : ID_NONE;
-        tournament->entrants[count] = node;
-        count += enters;
+    for (uint32_t turn = 0; turn < allocation->nodes->len; turn++) {
+        in_turn[count] = (Entrant){ ids_at(allocation->nodes, turn), turn };
+        tournament->leaf_of[in_turn[count].node] = ID_NONE;
+        count += filter_admits(allocation, index, in_turn[count].node);
     }
+    memset(tournament->brackets, 0, sizeof tournament->brackets);
+    for (uint32_t i = 0; i < count; i++)
+        tournament->leaf_of[in_turn[i].node] = bracket_of(tournament, in_turn[i].node)->count++;
+    Entrant *entrants = tournament->entrants;
+    uint64_t *slots = tournament->slots;
+    for (uint32_t i = 0; i < MOST_BRACKETS; i++) {
+        Bracket *bracket = &tournament->brackets[i];
+        if (bracket->count == 0)
+            continue;
+        bracket->entrants = entrants;
+        entrants += bracket->count;
+        for (Decision at_best = YES; at_best <= THROTTLE; at_best++) {
+            bracket->trees[at_best] = (RankTree){ slots, rank_tree_leaves_for(bracket->count) };
+            slots += 2 * (size_t)bracket->trees[at_best].leaves;
+        }
+        tournament->bracket_count = i + 1;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        bracket_of(tournament, in_turn[i].node)->entrants[tournament->leaf_of[in_turn[i].node]] = in_turn[i];
     tournament->admits = filter_index_nodes(allocation, index);
-    tournament->count = count;
-    tournament->leaves = 1U << g_bit_storage(MAX(count, 1) - 1);
+    tournament->entrant_count = count;
 }
 
 /* Whole numbers in the order of the weights. Adding 0 makes -0 the same as 0. */
@@ -83,40 +118,27 @@ static inline uint64_t throttled_bit(const NodeTournament *tournament, Decision 
 
 static void rank_all(NodeTournament *tournament, Decision at_best)
 {
-    const NodeTournament fixed = *tournament; /* which no store to a rank can change, as the compiler now sees */
-    size_t count = fixed.count;
-    uint64_t *ranks = fixed.trees[at_best].ranks;
-    for (size_t position = 0; position < count; position++) {
-        NodeId node = fixed.entrants[position];
-        ranks[fixed.leaves + position] = rank_of(&fixed, node) | throttled_bit(&fixed, at_best, node);
+    for (uint32_t i = 0; i < tournament->bracket_count; i++) {
+        const Bracket bracket = tournament->brackets[i];
+        RankTree tree = bracket.trees[at_best];
+        for (uint32_t leaf = 0; leaf < bracket.count; leaf++) {
+            NodeId node = bracket.entrants[leaf].node;
+            tree.slots[tree.leaves + leaf] = rank_of(tournament, node) | throttled_bit(tournament, at_best, node);
+        }
+        rank_tree_build(tree, bracket.count);
     }
-    for (size_t first = fixed.leaves; first > 1; first /= 2) {
-        if (count % 2 == 1)
-            ranks[first + count++] = NO_RANK;
-        count /= 2;
-        for (size_t slot = first / 2; slot < first / 2 + count; slot++)
-            ranks[slot] = MIN(ranks[2 * slot], ranks[2 * slot + 1]);
-    }
-    tournament->trees[at_best].holds = true;
+    tournament->ranks_hold[at_best] = true;
 }
 
 static void rank_again(NodeTournament *tournament, NodeId node)
 {
-    if (tournament->positions[node] == ID_NONE)
+    if (tournament->leaf_of[node] == ID_NONE)
         return;
-    uint64_t own_rank = rank_of(tournament, node);
-    for (Decision at_best = YES; at_best <= THROTTLE; at_best++) {
-        if (!tournament->trees[at_best].holds)
-            continue;
-        uint64_t *ranks = tournament->trees[at_best].ranks;
-        uint64_t rank = own_rank | throttled_bit(tournament, at_best, node);
-        size_t slot = tournament->leaves + tournament->positions[node];
-        for (; slot > 1; slot /= 2) {
-            ranks[slot] = rank;
-            rank = MIN(rank, ranks[slot ^ 1]);
-        }
-        ranks[slot] = rank;
-    }
+    uint64_t rank = rank_of(tournament, node);
+    for (Decision at_best = YES; at_best <= THROTTLE; at_best++)
+        if (tournament->ranks_hold[at_best])
+            rank_tree_set(bracket_of(tournament, node)->trees[at_best], tournament->leaf_of[node],
+                          rank | throttled_bit(tournament, at_best, node));
 }
 
 /* As the number rises, the nodes whose highest primary it passes wrap around. */
@@ -137,13 +159,14 @@ static void turn_to(NodeTournament *tournament, const ShardRouting *copy)
     const WeightFunction *function = &tournament->function;
     uint32_t passed = tournament->number;
     bool was_sparse = tournament->is_sparse;
-    bool same_entrants = tournament->leaves > 0 && tournament->admits == filter_index_nodes(allocation, copy->index);
+    bool same_entrants = last.index != ID_NONE && tournament->admits == filter_index_nodes(allocation, copy->index);
     if (!same_entrants)
         enter_nodes(tournament, copy->index);
     tournament->function = weight_function(allocation, copy->index, FOR_PLACING);
     tournament->number = copy->number;
-    tournament->is_sparse = (uint64_t)index->shards * index->copies * NODES_FOR_EACH_HOLDER <= tournament->count &&
-                            !function->hooked && function->index_factor >= 0;
+    tournament->is_sparse =
+        (uint64_t)index->shards * index->copies * NODES_FOR_EACH_HOLDER <= tournament->entrant_count &&
+        !function->hooked && function->index_factor >= 0;
     bool holds = same_entrants && !function->hooked && last.mean == function->mean;
     if (tournament->is_sparse) {
         holds &= was_sparse && last.index_mean == function->index_mean;
@@ -154,66 +177,67 @@ static void turn_to(NodeTournament *tournament, const ShardRouting *copy)
         pass_primaries(tournament, passed);
     }
     const ShardRouting *seeker = &tournament->slot_seeker;
-    tournament->trees[THROTTLE].holds &= holds;
+    tournament->ranks_hold[THROTTLE] &= holds;
     if (!holds || seeker->primary != copy->primary || seeker->reason != copy->reason) {
-        tournament->trees[YES].holds = false;
+        tournament->ranks_hold[YES] = false;
         tournament->slot_seeker = *copy;
     }
 }
 
 typedef struct {
     uint64_t rank;
-    uint32_t position;
+    Entrant entrant;
 } Contender;
 
 static inline bool beats(Contender one, Contender other)
 {
-    return one.rank != other.rank ? one.rank < other.rank : one.position < other.position;
+    return one.rank != other.rank ? one.rank < other.rank : one.entrant.turn < other.entrant.turn;
 }
 
 typedef struct {
     const NodeTournament *tournament;
-    const uint64_t *ranks;
     const ShardRouting *copy;
+    Decision at_best;
+    bool trusts; /* that each node says the best that it could */
     Contender best;
     uint32_t put_off; /* how many nodes may be worse than their ranks, and wait until all others have been tried */
 } Search;
 
 static inline void ask(Search *search, Contender hope)
 {
-    const NodeTournament *tournament = search->tournament;
-    Decision decision = deciders_can_allocate(tournament->allocation, search->copy, tournament->entrants[hope.position],
-                                              ASK_USUAL, NULL);
+    if (!beats(hope, search->best))
+        return;
+    Decision decision = search->trusts ? YES
+                                       : deciders_can_allocate(search->tournament->allocation, search->copy,
+                                                               hope.entrant.node, ASK_USUAL, NULL);
     hope.rank |= decision == THROTTLE ? THROTTLED : 0;
     if (decision != NO && beats(hope, search->best))
         search->best = hope;
 }
 
-static void search_tree(Search *search)
+static void search_bracket(Search *search, const Bracket *bracket)
 {
     const NodeTournament *tournament = search->tournament;
-    const uint64_t *ranks = search->ranks;
-    uint32_t leaves = tournament->leaves;
-    struct {
-        uint32_t slot, width; /* it stands over so many places */
-    } untried[CHAR_BIT * sizeof leaves] = { { 1, leaves } };
+    RankTree tree = bracket->trees[search->at_best];
+    if (bracket->count == 0 || tree.slots[1] > search->best.rank ||
+        (tournament->zone_of &&
+         awareness_spread(tournament->allocation, search->copy, bracket->entrants->node, NULL) == NO))
+        return;
+    Subtree untried[CHAR_BIT * sizeof tree.leaves];
+    untried[0] = (Subtree){ 1, tree.leaves };
     for (uint32_t count = 1; count > 0;) {
-        uint32_t slot = untried[--count].slot;
-        uint32_t width = untried[count].width;
-        uint64_t rank = ranks[slot];
-        if (!beats((Contender){ rank, slot * width - leaves }, search->best))
+        Subtree part = untried[--count];
+        Contender hope = { .rank = tree.slots[part.slot] };
+        if (hope.rank > search->best.rank || hope.rank == NO_RANK)
             continue;
-        while (width > 1) {
-            width /= 2;
-            slot = 2 * slot + (ranks[2 * slot] != rank);
-            untried[count].slot = slot ^ 1;
-            untried[count++].width = width;
-        }
-        Contender hope = { rank, slot - leaves };
+        hope.entrant = bracket->entrants[subtree_first_leaf(tree, part)];
+        if (!beats(hope, search->best))
+            continue;
+        hope.entrant = bracket->entrants[subtree_descend(tree, part, untried, &count)];
         if (tournament->is_sparse &&
-            (tournament->function.counts->copies[tournament->entrants[hope.position]] > 0 || !(rank & WRAPPED)))
-            tournament->put_off[search->put_off++] = hope.position;
-        else if (beats(hope, search->best))
+            (tournament->function.counts->copies[hope.entrant.node] > 0 || !(hope.rank & WRAPPED)))
+            tournament->put_off[search->put_off++] = hope.entrant;
+        else
             ask(search, hope);
     }
 }
@@ -229,34 +253,41 @@ static uint32_t find_above_primaries(const NodeTournament *tournament, NodeId no
     return above;
 }
 
-static void try_put_off(Search *search, uint32_t position)
+static void try_put_off(Search *search, Entrant entrant)
 {
     const NodeTournament *tournament = search->tournament;
-    NodeId node = tournament->entrants[position];
-    Contender hope = { weight_bits(weight_of(&tournament->function, node)), position };
+    Contender hope = { weight_bits(weight_of(&tournament->function, entrant.node)), entrant };
     if (hope.rank > search->best.rank)
         return;
-    hope.rank |= (search->ranks[tournament->leaves + position] & THROTTLED) |
-                 tie_bits(tournament, find_above_primaries(tournament, node));
-    if (beats(hope, search->best))
-        ask(search, hope);
+    hope.rank |= throttled_bit(tournament, search->at_best, entrant.node) |
+                 tie_bits(tournament, find_above_primaries(tournament, entrant.node));
+    ask(search, hope);
 }
 
+static NodeDecision search_all(const NodeTournament *tournament, const ShardRouting *copy, Decision at_best,
+                               bool trusts)
+{
+    Search search = { tournament, copy, at_best, trusts, .best = { NO_RANK, { ID_NONE, 0 } } };
+    for (uint32_t i = 0; i < tournament->bracket_count; i++)
+        search_bracket(&search, &tournament->brackets[i]);
+    for (uint32_t i = 0; i < search.put_off; i++)
+        try_put_off(&search, tournament->put_off[i]);
+    Decision decision = search.best.rank == NO_RANK ? NO : search.best.rank & THROTTLED ? THROTTLE : YES;
+    return (NodeDecision){ search.best.entrant.node, decision };
+}
+
+/* Mostly the favourite says what was hoped, and no other need be asked. */
 NodeDecision node_tournament_best(NodeTournament *tournament, const ShardRouting *copy)
 {
     turn_to(tournament, copy);
-    if (tournament->count == 0)
-        return (NodeDecision){ ID_NONE, NO };
     Decision at_best = deciders_throttle_everywhere(tournament->allocation, copy) ? THROTTLE : YES;
-    if (!tournament->trees[at_best].holds)
+    if (!tournament->ranks_hold[at_best])
         rank_all(tournament, at_best);
-    Search search = { tournament, tournament->trees[at_best].ranks, copy, .best = { NO_RANK, 0 } };
-    search_tree(&search);
-    for (uint32_t i = 0; i < search.put_off; i++)
-        try_put_off(&search, tournament->put_off[i]);
-    if (search.best.rank == NO_RANK)
-        return (NodeDecision){ ID_NONE, NO };
-    return (NodeDecision){ tournament->entrants[search.best.position], search.best.rank & THROTTLED ? THROTTLE : YES };
+    NodeDecision favourite = search_all(tournament, copy, at_best, true);
+    if (favourite.decision == NO ||
+        deciders_can_allocate(tournament->allocation, copy, favourite.node, ASK_USUAL, NULL) == favourite.decision)
+        return favourite;
+    return search_all(tournament, copy, at_best, false);
 }
 
 void node_tournament_note(NodeTournament *tournament, const ShardRouting *copy, NodeId node)

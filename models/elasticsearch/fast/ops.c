@@ -10,8 +10,6 @@
 #include "models/elasticsearch/fast/lazy_sorter.h"
 #include "models/elasticsearch/routing/observers.h"
 
-enum { MOST_COUNT_BYTES = 512 << 20 };
-
 static GArray *array_like(const GArray *original, guint item_size)
 {
     GArray *array = g_array_new(FALSE, TRUE, item_size);
@@ -21,9 +19,8 @@ static GArray *array_like(const GArray *original, guint item_size)
 static Caches *new_caches(const Caches *original)
 {
     Caches *caches = g_new(Caches, 1);
-    *caches = original ? *original : (Caches){ .most_count_bytes = MOST_COUNT_BYTES };
-    caches->indices = array_like(caches->indices, sizeof(IndexCache));
-    caches->counted = array_like(caches->counted, sizeof(DataId));
+    *caches = original ? *original : (Caches){ 0 };
+    count_cache_init(caches, original);
     caches->dirty_shards = original ? dirty_set_copy(&original->dirty_shards) : dirty_set_new();
     caches->dirty_nodes = original ? dirty_set_copy(&original->dirty_nodes) : dirty_set_new();
     caches->restless = (RestlessNodes){ .nodes = dirty_set_new() };
@@ -32,20 +29,18 @@ static Caches *new_caches(const Caches *original)
     caches->sorter = lazy_sorter_new(caches->node_room);
     caches->kept = NULL;
     caches->spreads = index_spreads_new(caches->spreads);
-    count_cache_unshare(caches);
     return caches;
 }
 
 static void free_caches(Caches *caches)
 {
     g_clear_pointer(&caches->kept, kept_balance_free);
-    count_cache_forget_all(caches);
+    count_cache_clear(caches);
     dirty_set_free(caches->dirty_shards);
     dirty_set_free(caches->dirty_nodes);
     dirty_set_free(caches->restless.nodes);
-    GArray *lists[] = { caches->indices, caches->counted, caches->holdings, caches->calm_nodes };
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        g_array_unref(lists[i]);
+    g_array_unref(caches->holdings);
+    g_array_unref(caches->calm_nodes);
     lazy_sorter_free(caches->sorter);
     index_spreads_free(caches->spreads);
     g_free(caches);
@@ -54,7 +49,7 @@ static void free_caches(Caches *caches)
 static void resized(RoutingAllocation *allocation)
 {
     Caches *caches = allocation->caches;
-    g_array_set_size(caches->indices, allocation->indices->len);
+    g_array_set_size(caches->counts, allocation->indices->len);
     if (caches->node_room == allocation->node_room)
         return;
     caches->node_room = allocation->node_room;
@@ -68,11 +63,11 @@ static void resized(RoutingAllocation *allocation)
 static void copy_counted(RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, int sign, bool simulated)
 {
     Caches *caches = allocation->caches;
-    IndexCache *index = index_cache(caches, copy->index);
-    if (index->counts.copies) {
-        index->counts.copies[node] += sign;
-        index->counts.primaries[node] += copy->primary ? sign : 0;
-        index->counts.routed[node] += simulated ? 0 : sign;
+    const IndexCounts *counts = cached_counts(caches, copy->index);
+    if (counts->copies) {
+        counts->copies[node] += sign;
+        counts->primaries[node] += copy->primary ? sign : 0;
+        counts->routed[node] += simulated ? 0 : sign;
     }
     index_spreads_count(caches->spreads, allocation, copy->index, node, sign);
     g_array_index(caches->holdings, uint64_t, node) += (uint64_t)(int64_t)sign * random_mix(copy->index);

@@ -107,14 +107,14 @@ static bool all_are_settled(const Rebalance *run)
 
 /* The position in `index_order` of an index that is neither settled nor taken, or ID_NONE. It is sought from `first`
  * on, and then from the start. `bounds` is NULL while none is taken. */
-static uint32_t find_unsettled(const Rebalance *run, const Bound *bounds, uint32_t first)
+static uint32_t find_unsettled(const Rebalance *run, const DeltaBounds *bounds, uint32_t first)
 {
     if (all_are_settled(run))
         return ID_NONE;
     const GArray *indices = run->rule.allocation->index_order;
     for (uint32_t i = first, count = indices->len; i < first + count; i++) {
         uint32_t position = i < count ? i : i - count;
-        if (!(bounds && bounds[position].taken) && !is_settled(run, ids_at(indices, position)))
+        if (!(bounds && delta_bounds_is_taken(bounds, position)) && !is_settled(run, ids_at(indices, position)))
             return position;
     }
     return ID_NONE;
@@ -161,7 +161,7 @@ static void balance_indices(Rebalance *run)
         bool in_doubt = position == unsettled || run->model_changed;
         follow_model(run);
         if (in_doubt)
-            unsettled = find_unsettled(run, bounds.of_index, unsettled);
+            unsettled = find_unsettled(run, &bounds, unsettled);
     }
 }
 

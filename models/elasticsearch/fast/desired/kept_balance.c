@@ -167,6 +167,12 @@ static void resume_in_turn(RoutingAllocation *scratch, const GArray *shards)
     resume_end(&resumption);
 }
 
+/* What resuming has done to a shard follows from its size. */
+static bool depends_on_size(const KeptBalance *kept, ShardId shard)
+{
+    return dirty_set_has(&kept->resumed, shard) || dirty_set_has(&kept->jumped, shard);
+}
+
 /* Brings the stale shards to where the rounds begin. False if that depended on the order of the charges. */
 static bool resume_stale(KeptBalance *kept, RoutingAllocation *allocation, const GArray *waiting, GArray **released)
 {
@@ -195,6 +201,9 @@ static bool resume_stale(KeptBalance *kept, RoutingAllocation *allocation, const
         resume_last_result(scratch);
     else
         resume_in_turn(scratch, stale);
+    for (uint32_t i = 0; i < stale->len; i++)
+        if (depends_on_size(kept, ids_at(stale, i)))
+            mirror_watch_size(&kept->mirror, ids_at(stale, i));
     return disk_ledger_commutes(&kept->ledger, scratch);
 }
 
@@ -236,12 +245,9 @@ void kept_balance_compute(KeptBalance *kept, RoutingAllocation *allocation, Layo
     if (!keeps || (refreshed && !disk_ledger_fits(&kept->ledger, allocation)))
         forget(kept, &kept->jumped);
     mirror_find_stale(mirror, allocation);
-    /* What resuming has done to a shard follows from its size. */
-    for (uint32_t i = 0; i < mirror->grown->len; i++) {
-        ShardId shard = ids_at(mirror->grown, i);
-        if (dirty_set_has(&kept->resumed, shard) || dirty_set_has(&kept->jumped, shard))
-            dirty_set_add(&mirror->stale, shard);
-    }
+    for (uint32_t i = 0; i < mirror->grown->len; i++)
+        if (depends_on_size(kept, ids_at(mirror->grown, i)))
+            dirty_set_add(&mirror->stale, ids_at(mirror->grown, i));
     for (uint32_t i = 0; i < waiting->len; i++)
         dirty_set_add(&kept->redone, routing_at(allocation, ids_at(waiting, i))->shard);
     dirty_set_add_all(&mirror->stale, kept->redone.ids);

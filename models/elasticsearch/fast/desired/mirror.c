@@ -11,6 +11,11 @@
 
 enum { SPARE_ROUTINGS = 64 };
 
+typedef struct {
+    ShardSizes sizes;
+    SimTime unweighed_until_ns; /* while it is smaller than its index's forecast, the model goes by that */
+} Copied;
+
 Mirror mirror_new(void)
 {
     return (Mirror){ .stale = dirty_set_new(),
@@ -18,7 +23,7 @@ Mirror mirror_new(void)
                      .unweighed_indices = dirty_set_new(),
                      .growing = dirty_set_new(),
                      .grown = ids_new(),
-                     .copied_sizes = g_array_new(FALSE, TRUE, sizeof(ShardSizes)) };
+                     .copied = g_array_new(FALSE, TRUE, sizeof(Copied)) };
 }
 
 void mirror_drop(Mirror *mirror)
@@ -34,7 +39,7 @@ void mirror_free(Mirror *mirror)
     dirty_set_free(mirror->unweighed_indices);
     dirty_set_free(mirror->growing);
     g_array_unref(mirror->grown);
-    g_array_unref(mirror->copied_sizes);
+    g_array_unref(mirror->copied);
 }
 
 static bool can_follow(const Mirror *mirror, const RoutingAllocation *allocation)
@@ -68,21 +73,33 @@ static void start_anew(Mirror *mirror, const RoutingAllocation *allocation)
 
 static void find_grown(Mirror *mirror, const RoutingAllocation *allocation)
 {
+    SimTime now_ns = cluster_now(allocation->cluster);
     for (uint32_t i = mirror->growing.ids->len; i-- > 0;) {
         ShardId shard = ids_at(mirror->growing.ids, i);
+        Copied *copied = &g_array_index(mirror->copied, Copied, shard);
+        ShardSizes *had = &g_array_index(mirror->scratch->info.sizes, ShardSizes, shard);
         /* It is listed again when it is copied, if it still grows. */
         if (dirty_set_has(&mirror->stale, shard) || shard_table_at(allocation, shard)->first == ID_NONE) {
             dirty_set_remove_at(&mirror->growing, i);
-            continue;
+        } else if (now_ns < copied->unweighed_until_ns) {
+            /* The scratch copy works them out, should it need them. */
+            had->info_number = allocation->info.number - 1;
+            copied->sizes.primary_bytes = NAN;
+        } else {
+            ShardSizes sizes = cluster_info_peek_sizes(allocation, shard);
+            if (sizes.primary_bytes != copied->sizes.primary_bytes ||
+                sizes.replica_bytes != copied->sizes.replica_bytes) {
+                copied->sizes = sizes;
+                ids_add(mirror->grown, shard);
+            }
+            had->info_number = allocation->info.number;
         }
-        ShardSizes sizes = cluster_info_peek_sizes(allocation, shard);
-        ShardSizes *copied = &g_array_index(mirror->copied_sizes, ShardSizes, shard);
-        if (sizes.primary_bytes != copied->primary_bytes || sizes.replica_bytes != copied->replica_bytes) {
-            *copied = sizes;
-            ids_add(mirror->grown, shard);
-        }
-        g_array_index(mirror->scratch->info.sizes, ShardSizes, shard).info_number = allocation->info.number;
     }
+}
+
+void mirror_watch_size(Mirror *mirror, ShardId shard)
+{
+    g_array_index(mirror->copied, Copied, shard).unweighed_until_ns = 0;
 }
 
 void mirror_find_stale(Mirror *mirror, const RoutingAllocation *allocation)
@@ -119,7 +136,7 @@ static void make_room(Mirror *mirror, const RoutingAllocation *allocation)
     const ShardRoutingTable empty = { .first = ID_NONE };
     while (scratch->shard_tables->len < allocation->shard_tables->len)
         g_array_append_val(scratch->shard_tables, empty);
-    g_array_set_size(mirror->copied_sizes, allocation->shard_tables->len);
+    g_array_set_size(mirror->copied, allocation->shard_tables->len);
     NOTIFY(resized, scratch);
     BalancerModel *model = scratch->model;
     if (model->bytes)
@@ -157,7 +174,7 @@ static void remove_changed_copies(const Mirror *mirror, ShardId shard)
 
 static void take_sizes(Mirror *mirror, ShardId shard)
 {
-    const ShardSizes *sizes = &g_array_index(mirror->copied_sizes, ShardSizes, shard);
+    const ShardSizes *sizes = &g_array_index(mirror->copied, Copied, shard).sizes;
     ShardSizes *had = &g_array_index(mirror->scratch->info.sizes, ShardSizes, shard);
     if (sizes->primary_bytes == had->primary_bytes && sizes->replica_bytes == had->replica_bytes &&
         !had->primary_is_empty && !had->replica_is_empty)
@@ -188,14 +205,28 @@ static bool copy_routings(RoutingAllocation *scratch, RoutingId id)
     return any_added || is_added;
 }
 
+/* A little sooner, for rounding. */
+static SimTime under_forecast_until_ns(const RoutingAllocation *allocation, ShardId shard, const ShardSizes *seen)
+{
+    const Cluster *cluster = allocation->cluster;
+    double growth_bytes_s = shard_disk_growth(cluster_shard(cluster, shard));
+    double room_bytes = 0.999 * index_at(allocation, cluster_shard(cluster, shard)->data)->size_forecast -
+                        MAX(shard_disk_bytes(cluster, shard), MAX(seen->primary_bytes, seen->replica_bytes));
+    return growth_bytes_s > 0 && room_bytes > 0 ? sim_after_seconds(cluster_now(cluster), room_bytes / growth_bytes_s)
+                                                : 0;
+}
+
 static void copy_shard(Mirror *mirror, const RoutingAllocation *allocation, ShardId shard)
 {
     RoutingId first = shard_table_at(allocation, shard)->first;
     if (first != ID_NONE) {
-        g_array_index(mirror->copied_sizes, ShardSizes, shard) = cluster_info_peek_sizes(allocation, shard);
+        Copied *copied = &g_array_index(mirror->copied, Copied, shard);
+        copied->sizes = cluster_info_peek_sizes(allocation, shard);
         take_sizes(mirror, shard);
-        if (shard_disk_growth(cluster_shard(allocation->cluster, shard)) != 0)
+        if (shard_disk_growth(cluster_shard(allocation->cluster, shard)) != 0) {
             dirty_set_add(&mirror->growing, shard);
+            copied->unweighed_until_ns = under_forecast_until_ns(allocation, shard, &copied->sizes);
+        }
     }
     *shard_table_mut(mirror->scratch, shard) = *shard_table_at(allocation, shard);
     copy_routings(mirror->scratch, first);
@@ -218,7 +249,7 @@ void mirror_refresh(Mirror *mirror, const RoutingAllocation *allocation)
     const GArray *stale = mirror->stale.ids;
     const GArray *indices = mirror->changed_indices.ids;
     copy_outline(mirror->scratch, allocation);
-    if (indices->len > 0 || mirror->copied_sizes->len < allocation->shard_tables->len)
+    if (indices->len > 0 || mirror->copied->len < allocation->shard_tables->len)
         make_room(mirror, allocation);
     for (uint32_t i = 0; i < mirror->grown->len; i++)
         take_sizes(mirror, ids_at(mirror->grown, i));

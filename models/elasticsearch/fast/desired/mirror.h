@@ -18,7 +18,7 @@ typedef struct {
     uint32_t sized_indices;     /* how many the model has room for */
     DirtySet growing;           /* shards */
     GArray *grown;              /* those of them whose sizes are to be copied again */
-    GArray *copied_sizes;       /* ShardSizes, by shard */
+    GArray *copied;             /* Copied, by shard */
     SimTime sized_ns;           /* when the growing shards were last looked at */
 } Mirror;
 
@@ -26,8 +26,11 @@ Mirror mirror_new(void);
 void mirror_free(Mirror *mirror);
 void mirror_drop(Mirror *mirror);
 
-/* Lists the shards that have grown. If the copy has to be made anew, all shards are stale. */
+/* Lists the shards that have grown, but for those that weigh their forecast. If the copy has to be made anew, all
+ * shards are stale. */
 void mirror_find_stale(Mirror *mirror, const RoutingAllocation *allocation);
+/* Until it is next copied, the shard is listed whenever it has grown. */
+void mirror_watch_size(Mirror *mirror, ShardId shard);
 /* Copies the stale shards, which stay listed, the sizes of the grown ones and the disks. The copy's list of unassigned
  * copies is left empty. */
 void mirror_refresh(Mirror *mirror, const RoutingAllocation *allocation);

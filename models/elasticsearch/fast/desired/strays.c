@@ -4,6 +4,7 @@
 #include "models/elasticsearch/deciders/deciders.h"
 #include "models/elasticsearch/routing/listing.h"
 #include "models/elasticsearch/routing/routing.h"
+#include "sim/util/resort.h"
 
 enum { KEPT_TARGETS = 2 };
 
@@ -34,7 +35,7 @@ Strays strays_new(void)
     return (Strays){ .shards = dirty_set_new(),
                      .nodes = dirty_set_new(),
                      .of_node = g_ptr_array_new_with_free_func(free_list),
-                     .sources = ids_new(),
+                     .sources = dirty_set_new(),
                      .turns = g_array_new(FALSE, FALSE, sizeof(Turn)) };
 }
 
@@ -43,7 +44,7 @@ void strays_free(Strays *strays)
     dirty_set_free(strays->shards);
     dirty_set_free(strays->nodes);
     g_ptr_array_unref(strays->of_node);
-    g_array_unref(strays->sources);
+    dirty_set_free(strays->sources);
     g_array_unref(strays->turns);
 }
 
@@ -82,24 +83,21 @@ static void insert(GArray *list, RoutingAllocation *allocation, Stray stray)
 
 static void list_anew(Strays *strays, RoutingAllocation *allocation)
 {
-    while (strays->of_node->len < allocation->routing_nodes->len) {
-        ids_add(strays->sources, strays->of_node->len);
+    while (strays->of_node->len < allocation->routing_nodes->len)
         g_ptr_array_add(strays->of_node, g_array_new(FALSE, FALSE, sizeof(Stray)));
-    }
     for (uint32_t i = 0; i < strays->nodes.ids->len; i++) {
         GArray *list = strays->of_node->pdata[ids_at(strays->nodes.ids, i)];
         uint32_t kept = 0;
         for (uint32_t k = 0; k < list->len; k++)
             if (!dirty_set_has(&strays->shards, g_array_index(list, Stray, k).shard))
                 g_array_index(list, Stray, kept++) = g_array_index(list, Stray, k);
-        strays->count -= list->len - kept;
         list->len = kept;
     }
     for (uint32_t i = 0; i < strays->shards.ids->len; i++) {
         EACH_ROUTING (allocation, ids_at(strays->shards.ids, i), copy) {
             if (desired_is_stray(allocation->desired, copy)) {
                 insert(strays->of_node->pdata[copy->node], allocation, stray_of(allocation, copy));
-                strays->count++;
+                dirty_set_add(&strays->sources, copy->node);
             }
         }
     }
@@ -107,25 +105,26 @@ static void list_anew(Strays *strays, RoutingAllocation *allocation)
     dirty_set_empty(&strays->shards);
 }
 
-/* Few nodes have been a source since the last pass, so sorting by insertion takes about one step for each. */
-static void queue_nodes(Strays *strays, const RoutingAllocation *allocation, bool forced)
+static inline int compare_sources(const void *left, const void *right, void *allocation)
 {
-    NodeId *sources = &g_array_index(strays->sources, NodeId, 0);
-    for (uint32_t next = 1; next < strays->sources->len; next++) {
-        NodeId node = sources[next];
-        uint32_t position = next;
-        for (; position > 0 && reconcile_goes_before(routing_node_at(allocation, node),
-                                                     routing_node_at(allocation, sources[position - 1]));
-             position--)
-            sources[position] = sources[position - 1];
-        sources[position] = node;
-    }
-    Turn *turns = (Turn *)(void *)g_array_set_size(strays->turns, strays->sources->len)->data;
-    strays->turns->len = 0;
-    for (uint32_t i = 0; i < strays->sources->len; i++) {
-        uint32_t count = ((const GArray *)strays->of_node->pdata[sources[i]])->len;
-        if (count > 0)
-            turns[strays->turns->len++] = (Turn){ sources[i], 0, forced ? 0 : count, count, count };
+    return reconcile_goes_before(routing_node_at(allocation, *(const NodeId *)right),
+                                 routing_node_at(allocation, *(const NodeId *)left))
+               ? 1
+               : -1;
+}
+
+/* Few nodes have been a source since the last pass, so most of the order holds. */
+static void queue_nodes(Strays *strays, RoutingAllocation *allocation, bool forced)
+{
+    GArray *sources = strays->sources.ids;
+    for (uint32_t i = sources->len; i-- > 0;)
+        if (((const GArray *)strays->of_node->pdata[ids_at(sources, i)])->len == 0)
+            dirty_set_remove_at(&strays->sources, i);
+    resort(sources, sizeof(NodeId), compare_sources, allocation);
+    g_array_set_size(strays->turns, sources->len);
+    for (uint32_t i = 0; i < sources->len; i++) {
+        uint32_t count = ((const GArray *)strays->of_node->pdata[ids_at(sources, i)])->len;
+        g_array_index(strays->turns, Turn, i) = (Turn){ ids_at(sources, i), 0, forced ? 0 : count, count, count };
     }
 }
 
@@ -214,8 +213,6 @@ static bool take_balancing_turn(Pass *pass, GArray *list, Turn *turn)
 static void run_pass(Strays *strays, RoutingAllocation *allocation, bool forced)
 {
     list_anew(strays, allocation);
-    if (strays->count == 0)
-        return;
     queue_nodes(strays, allocation, forced);
     Pass pass = { allocation, cluster_settings_incoming(&allocation->settings),
                   cluster_settings_outgoing(&allocation->settings), .hold = NULL };

@@ -14,9 +14,8 @@ typedef struct {
     DirtySet shards;    /* to be listed anew */
     DirtySet nodes;     /* whose lists may have copies of those */
     GPtrArray *of_node; /* each a GArray of Stray, in the order of the forced moves */
-    GArray *sources;    /* all nodes, in the order in which they last took their turns */
+    DirtySet sources;   /* the nodes that may have any, in the order in which they last took their turns */
     GArray *turns;      /* Turn */
-    uint32_t count;
 } Strays;
 
 Strays strays_new(void);

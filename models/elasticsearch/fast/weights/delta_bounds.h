@@ -8,22 +8,25 @@
 #include "models/elasticsearch/fast/weights/scales.h"
 
 typedef struct {
-    float delta;  /* at least the true one */
-    uint16_t kin; /* see Outline */
-    bool exact, taken;
-} Bound;
-
-typedef struct {
-    Scales *scales;    /* of the model as it was at the start */
-    Bound *of_index;   /* beside `index_order` */
-    DataId *kin;       /* room for delta_bounds_take_kin */
-    uint32_t position; /* of the index that was taken last, or later if no equal of it lies between */
-    float widest;      /* its delta; at first, the widest bound */
-    uint32_t searches; /* for a narrower delta */
+    Scales *scales; /* of the model as it was at the start */
+    /* Beside `index_order`, and 0 past its end. A key is a whole number in the order of the deltas. It is odd while it
+     * is only a bound, and 0 once the index is taken. */
+    uint32_t *keys;
+    uint16_t *kins;    /* see Outline */
+    DataId *taken_kin; /* room for delta_bounds_take_kin */
+    uint32_t next;     /* no index before this position is as wide as */
+    uint32_t widest;   /* this even key, and none is wider */
+    uint32_t searches; /* for a narrower one */
     /* After many of those, the positions that were left, widest first; else NULL. */
     uint32_t *ranking;
     uint32_t ranks, next_rank;
+    uint16_t last_kin;
 } DeltaBounds;
+
+static inline bool delta_bounds_is_taken(const DeltaBounds *bounds, uint32_t position)
+{
+    return bounds->keys[position] == 0;
+}
 
 DeltaBounds delta_bounds_start(Scales *scales);
 /* The position in `index_order` of the widest of the indices that are left, and the first among equals. */

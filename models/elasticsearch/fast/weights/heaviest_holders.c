@@ -41,7 +41,7 @@ bool heaviest_holders_follow(Scales *scales)
 {
     const RoutingAllocation *allocation = scales->allocation;
     IndexSpreads *spreads = scales->spreads;
-    if (!scales_go_by_holders(scales, (size_t)allocation->wanted_copies / allocation->index_order->len))
+    if (!scales->goes_by_holders)
         return false;
     bool keeps = spreads->terms->len == 3 * scales->nodes && spreads->index_factor == scales->function.index_factor &&
                  forget_changed_nodes(scales);

@@ -13,6 +13,8 @@ struct TiePart {
     float bare_weight;   /* and the first of those; NaN if they differ */
 };
 
+enum { FETCH_DISTANCE = 4 };
+
 HolderTies holder_ties_new(uint32_t node_room)
 {
     size_t parts = (size_t)node_room + 2;
@@ -201,6 +203,13 @@ void holder_ties_break(HolderTies *ties, IndexSpreads *spreads, const RoutingAll
     /* Part 0 has the nodes outside the groups, which are passed over like those that are alone in theirs. */
     ties->parts[0] = (TiePart){ .count = 1 };
     for (uint32_t sort = sort_count; sort-- > 0 && splitting.made - splitting.freed < ties->count;) {
+        if (sort >= 2 * FETCH_DISTANCE) {
+            __builtin_prefetch(&g_array_index(spreads->of_index, Spread, sorts[sort - 2 * FETCH_DISTANCE]));
+            const Holder *soon =
+                spread_holders(spreads, &g_array_index(spreads->of_index, Spread, sorts[sort - FETCH_DISTANCE]));
+            __builtin_prefetch(soon);
+            __builtin_prefetch(soon + 8);
+        }
         /* An index's latest sort leaves nothing for its earlier ones to tell apart. */
         if (last_break[sorts[sort]] == ties->breaks)
             continue;

@@ -34,12 +34,12 @@ bool refused_moves_are_all(Scales *scales, const IndexBalance *of_index)
     const Spread *spread = index_spread(scales->spreads, scales->allocation, of_index->index);
     const ShapeWeights weights = *scales_of_shape(scales, spread->relevant_shape);
     const Offer offer = { scales, of_index, &g_array_index(scales->spreads->shapes, Shape, spread->relevant_shape),
-                          index_counts(scales->allocation, of_index->index)->copies, weights.lightest };
+                          index_counts(scales->allocation, of_index->index)->copies, weights.lightest[0] };
     scales->function.index_mean = offer.shape->index_mean;
     const Holder *holders = spread_holders(scales->spreads, spread);
     for (uint32_t i = 0; i < spread->holders; i++) {
         float heavy = scales_weight_with(scales, holders[i].node, holders[i].copies);
-        if (balance_is_close(of_index, heavy - weights.floor))
+        if (balance_is_close(of_index, heavy - weights.floors[0]))
             continue;
         uint32_t searched = 0;
         for (const ShardRouting *copy = NULL; (copy = balance_next_candidate(of_index, holders[i].node, &searched));)

@@ -2,11 +2,11 @@
 
 #include "models/elasticsearch/deciders/filter.h"
 
-#if defined(__x86_64__) && defined(__GLIBC__) && __has_attribute(target_clones)
-#define WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define WIDEST_VECTORS
-#endif
+/* Whether it pays to weigh so many holders one by one, instead of all nodes in lanes. */
+static bool are_few(size_t nodes, size_t holders)
+{
+    return holders * 4 < nodes;
+}
 
 Scales scales_start(const RoutingAllocation *allocation, IndexSpreads *spreads)
 {
@@ -17,6 +17,8 @@ Scales scales_start(const RoutingAllocation *allocation, IndexSpreads *spreads)
                       .spreads = spreads,
                       .function = function,
                       .by_terms = scales_go_by_terms(&function),
+                      .goes_by_holders =
+                          are_few(nodes, (size_t)allocation->wanted_copies / allocation->index_order->len),
                       .totals = terms,
                       .loads = terms + nodes,
                       .bytes = terms + 2 * nodes,
@@ -42,20 +44,33 @@ void scales_clear(Scales *scales)
     g_clear_pointer(&scales->ladders, g_ptr_array_unref);
 }
 
+static void add_floor(ShapeWeights *weights, NodeId node, float weight)
+{
+    size_t i = FLOORS - 1;
+    for (; i > 0 && weights->floors[i - 1] > weight; i--) {
+        weights->floors[i] = weights->floors[i - 1];
+        weights->lightest[i] = weights->lightest[i - 1];
+    }
+    weights->floors[i] = weight;
+    weights->lightest[i] = node;
+}
+
 void scales_weigh_shape(Scales *scales, uint32_t number)
 {
     const RoutingAllocation *allocation = scales->allocation;
     const Shape shape = g_array_index(scales->spreads->shapes, Shape, number);
     scales->function.index_mean = shape.index_mean;
-    ShapeWeights weights = { INFINITY, -INFINITY, -INFINITY, ID_NONE, true };
+    ShapeWeights weights = { .low_ceiling = -INFINITY, .ceiling = -INFINITY, .known = true };
+    for (size_t i = 0; i < FLOORS; i++) {
+        weights.floors[i] = INFINITY;
+        weights.lightest[i] = ID_NONE;
+    }
     for (NodeId node = 0; node < allocation->routing_nodes->len; node++) {
         if (!shape_covers(allocation, &shape, node))
             continue;
         float low = scales_weight_with(scales, node, shape.least);
-        if (G_UNLIKELY(low < weights.floor)) {
-            weights.floor = low;
-            weights.lightest = node;
-        }
+        if (G_UNLIKELY(low < weights.floors[FLOORS - 1]))
+            add_floor(&weights, node, low);
         weights.low_ceiling = MAX(low, weights.low_ceiling);
         weights.ceiling = MAX(scales_weight_with(scales, node, shape.most), weights.ceiling);
     }
@@ -108,21 +123,41 @@ static float weigh_every_node(const RoutingAllocation *allocation, DataId index,
     return most - least;
 }
 
-/* False if the index has more than the least copies on the shape's lightest node, so that the floor is not its own. */
-static bool weigh_holders(Scales *scales, const Spread *spread, uint32_t number, float *heaviest)
+typedef struct {
+    float lightest_node, heaviest_holder;
+} Extremes;
+
+static int32_t copies_among(const Holder *holders, uint32_t count, NodeId node)
 {
-    const Shape *shape = &g_array_index(scales->spreads->shapes, Shape, number);
-    NodeId lightest = scales_of_shape(scales, number)->lightest;
+    int32_t copies = 0;
+    for (uint32_t i = 0; i < count; i++)
+        copies += holders[i].node == node ? holders[i].copies : 0;
+    return copies;
+}
+
+/* False if the index has more than the least copies on all of the shape's lightest nodes, so that no floor is its own.
+ */
+static bool weigh_holders(Scales *scales, const Spread *spread, uint32_t number, Extremes *extremes)
+{
+    const ShapeWeights *weights = scales_of_shape(scales, number);
     const Holder *holders = spread_holders(scales->spreads, spread);
+    const Shape *shape = &g_array_index(scales->spreads->shapes, Shape, number);
     scales->function.index_mean = shape->index_mean;
+    float least = INFINITY;
     float most = -INFINITY;
+    bool on_lightest = false;
     for (uint32_t i = 0; i < spread->holders; i++) {
-        if (holders[i].node == lightest && holders[i].copies > shape->least)
-            return false;
-        most = MAX(scales_weight_with(scales, holders[i].node, holders[i].copies), most);
+        float weight = scales_weight_with(scales, holders[i].node, holders[i].copies);
+        least = MIN(weight, least);
+        most = MAX(weight, most);
+        on_lightest |= holders[i].node == weights->lightest[0];
     }
-    *heaviest = most;
-    return true;
+    for (size_t k = 0; k < FLOORS; k++) {
+        *extremes = (Extremes){ MIN(weights->floors[k], least), most };
+        if (!on_lightest || copies_among(holders, spread->holders, weights->lightest[k]) <= shape->least)
+            return true;
+    }
+    return false;
 }
 
 float scales_delta(Scales *scales, DataId index)
@@ -130,12 +165,15 @@ float scales_delta(Scales *scales, DataId index)
     const RoutingAllocation *allocation = scales->allocation;
     if (!scales->by_terms)
         return weigh_every_node(allocation, index, false);
-    const Spread *spread = index_spread(scales->spreads, allocation, index);
-    float heaviest = 0;
-    if (scales_go_by_holders(scales, spread->holders) && weigh_holders(scales, spread, spread->shape, &heaviest)) {
-        if (scales->notes_heaviest)
-            g_array_index(scales->spreads->outlines, Outline, index).heaviest = heaviest;
-        return scales_delta_up_to(scales_of_shape(scales, spread->shape), heaviest);
+    if (scales->goes_by_holders) {
+        const Spread *spread = index_spread(scales->spreads, allocation, index);
+        Extremes extremes;
+        if (are_few(scales->nodes, spread->holders) && weigh_holders(scales, spread, spread->shape, &extremes)) {
+            if (scales->notes_heaviest)
+                g_array_index(scales->spreads->outlines, Outline, index).heaviest = extremes.heaviest_holder;
+            return MAX(extremes.heaviest_holder, scales_of_shape(scales, spread->shape)->low_ceiling) -
+                   extremes.lightest_node;
+        }
     }
     scales->function.index_mean = index_mean(allocation, index);
     return delta_in_lanes(scales, index_counts(allocation, index)->copies);
@@ -144,8 +182,8 @@ float scales_delta(Scales *scales, DataId index)
 float scales_gap(Scales *scales, DataId index)
 {
     const Spread *spread = index_spread(scales->spreads, scales->allocation, index);
-    float heaviest = 0;
-    if (scales->by_terms && !spread->has_strays && weigh_holders(scales, spread, spread->relevant_shape, &heaviest))
-        return heaviest - scales_of_shape(scales, spread->relevant_shape)->floor;
+    Extremes extremes;
+    if (scales->by_terms && !spread->has_strays && weigh_holders(scales, spread, spread->relevant_shape, &extremes))
+        return extremes.heaviest_holder - extremes.lightest_node;
     return weigh_every_node(scales->allocation, index, true);
 }

@@ -9,11 +9,21 @@
 #include "models/elasticsearch/allocator/weight_function.h"
 #include "models/elasticsearch/fast/weights/index_spreads.h"
 
+#if defined(__x86_64__) && defined(__GLIBC__) && __has_attribute(target_clones)
+#define WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define WIDEST_VECTORS
+#endif
+
+/* Few indices are on all of so many nodes. */
+enum { FLOORS = 4 };
+
 /* Among the nodes of a shape. */
 typedef struct {
-    float floor, low_ceiling; /* the lowest and highest weight, were each node to have the least copies */
-    float ceiling;            /* the highest, were each to have the most */
-    NodeId lightest;          /* at the floor */
+    float floors[FLOORS];    /* the lowest weights, were each node to have the least copies; infinite past the last */
+    NodeId lightest[FLOORS]; /* their nodes */
+    float low_ceiling;       /* the highest of all such weights */
+    float ceiling;           /* the highest, were each node to have the most copies */
     bool known;
 } ShapeWeights;
 
@@ -21,7 +31,8 @@ typedef struct {
     const RoutingAllocation *allocation;
     IndexSpreads *spreads;
     WeightFunction function;
-    bool by_terms; /* otherwise there are no bounds, and each answer weighs every node as it is now */
+    bool by_terms;        /* otherwise there are no bounds, and each answer weighs every node as it is now */
+    bool goes_by_holders; /* most indices are on so few nodes that it pays to weigh those alone */
     /* The terms that all indices share, by node. An absent node's total is NaN, which is never an extreme. */
     float *totals, *loads, *bytes;
     size_t nodes;
@@ -34,12 +45,6 @@ typedef struct {
 static inline bool scales_go_by_terms(const WeightFunction *function)
 {
     return !function->hooked && (function->plain || function->model->bytes) && function->index_factor >= 0;
-}
-
-/* Whether it pays to weigh so many holders one by one, instead of all nodes in lanes. */
-static inline bool scales_go_by_holders(const Scales *scales, size_t holders)
-{
-    return holders * 4 < scales->nodes;
 }
 
 /* There is at least one index. */
@@ -68,13 +73,13 @@ static inline float scales_bound(Scales *scales, uint32_t shape)
     if (!scales->by_terms)
         return INFINITY;
     const ShapeWeights *weights = scales_of_shape(scales, shape);
-    return weights->ceiling - weights->floor;
+    return weights->ceiling - weights->floors[0];
 }
 
 /* The delta of an index of that shape, unless it has more than the least copies on the lightest node. */
 static inline float scales_delta_up_to(const ShapeWeights *weights, float heaviest_holder)
 {
-    return MAX(heaviest_holder, weights->low_ceiling) - weights->floor;
+    return MAX(heaviest_holder, weights->low_ceiling) - weights->floors[0];
 }
 
 /* The index's highest weight less its lowest, on all nodes. */
