@@ -62,6 +62,15 @@ static inline void dirty_set_remove_at(const DirtySet *set, uint32_t position)
     set->ids->len--;
 }
 
+/* Whether the id was in the set. It stays in `ids`, so the set must be emptied before another is added. */
+static inline bool dirty_set_strike(const DirtySet *set, uint32_t id)
+{
+    if (!dirty_set_has(set, id))
+        return false;
+    g_array_index(set->is_listed, bool, id) = false;
+    return true;
+}
+
 static inline void dirty_set_empty(const DirtySet *set)
 {
     for (uint32_t i = 0; i < set->ids->len; i++)

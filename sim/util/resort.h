@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <string.h>
 
-enum { RESORT_LARGEST_ITEM = 32, RESORT_SHIFTS_PER_ITEM = 4 };
+enum { RESORT_LARGEST_ITEM = 48, RESORT_SHIFTS_PER_ITEM = 4 };
 
 /* Inserts while that is cheap, and leaves a list that is far from its order to GLib. Inlined, so that `compare` is. */
 __attribute__((always_inline)) static inline void resort(GArray *list, size_t item_size, GCompareDataFunc compare,

@@ -34,12 +34,12 @@ bool deciders_node_can_send(const RoutingAllocation *allocation, NodeId node)
 
 bool deciders_has_outgoing_slot(const RoutingAllocation *allocation, const ShardRouting *copy)
 {
-    const ShardRouting *primary = primary_of(allocation, copy->shard);
-    if (!routing_is_active(primary) || copy->search_only || is_unthrottled(allocation, copy))
+    NodeId sender = routing_sender(allocation, copy);
+    if (sender == ID_NONE || is_unthrottled(allocation, copy))
         return true;
     if (in_new_replica_pool(allocation, copy))
-        return routing_node_at(allocation, primary->node)->new_outgoing < allocation->settings.initial_replicas;
-    return deciders_node_can_send(allocation, primary->node);
+        return routing_node_at(allocation, sender)->new_outgoing < allocation->settings.initial_replicas;
+    return deciders_node_can_send(allocation, sender);
 }
 
 bool deciders_throttle_everywhere(const RoutingAllocation *allocation, const ShardRouting *copy)

@@ -24,11 +24,13 @@ struct Caches {
     GArray *counts; /* IndexCounts, by index; NULL arrays while it is not counted */
     CountRing count_rings[COUNT_RINGS];
     DirtySet dirty_shards; /* of copies */
+    GArray *leavers; /* Leaver */
     DirtySet dirty_nodes;
     RestlessNodes restless;
     GArray *calm_nodes; /* Calm, by node */
     GArray *holdings; /* by node, a sum of hashes: equal on nodes whose counts in the model are equal for every index */
     struct LazySorter *sorter;
+    struct Takers *takers;
     struct KeptBalance *kept; /* NULL until a desired balance is computed, and in a scratch copy */
     struct IndexSpreads *spreads;
 };
@@ -55,14 +57,15 @@ void dirty_shards_copy_changed(RoutingAllocation *allocation, const ShardRouting
 void dirty_shards_add_index(RoutingAllocation *allocation, DataId index);
 /* Whether all of the node's copies must be asked if they may stay. */
 bool dirty_shards_cover_node(const RoutingAllocation *allocation, NodeId node);
-/* Leaves only the copies that must leave their nodes, or may have to. */
-void dirty_shards_prune(RoutingAllocation *allocation);
-/* Adds those of the covered nodes, and prunes. False if none is left. */
-bool dirty_shards_find(RoutingAllocation *allocation);
-void dirty_shards_move(RoutingAllocation *allocation);
+void dirty_shards_add_covered_nodes(RoutingAllocation *allocation);
+/* Whether the copy must leave its node, or may have to before the phase is over. */
+bool dirty_shards_may_have_to_leave(const RoutingAllocation *allocation, const ShardRouting *copy);
 
 /* held_replicas.c */
 bool held_replicas_is_known_to_wait(const RoutingAllocation *allocation, RoutingId replica);
+
+/* leaver_moves.c */
+void leaver_moves_make(RoutingAllocation *allocation);
 
 /* listing_keys.c: listing_sort_node, for a node that is not in order. */
 void listing_keys_sort_node(RoutingAllocation *allocation, NodeId node);

@@ -38,21 +38,6 @@ void lazy_sorter_start(RoutingAllocation *allocation)
     g_array_set_size(sorter->tie_breaks, 0);
 }
 
-void lazy_sorter_narrow(RoutingAllocation *allocation, const bool *admits)
-{
-    LazySorter *sorter = allocation->caches->sorter;
-    NodeId *order = allocation->model->order;
-    uint32_t count = 0;
-    for (uint32_t i = 0, nodes = sorter->front; i < nodes; i++) {
-        NodeId node = order[i];
-        order[count] = node;
-        count += admits[node];
-    }
-    sorter->front = count;
-    sorter->admits = admits;
-    sorter->gathered = true;
-}
-
 void lazy_sorter_postpone(RoutingAllocation *allocation, DataId index)
 {
     GArray *postponed = allocation->caches->sorter->postponed;
@@ -154,7 +139,7 @@ static uint32_t sorts_before_latest(const RoutingAllocation *allocation, const N
     const IndexSpreads *spreads = allocation->caches->spreads;
     const DataId *tie_breaks = &g_array_index(allocation->caches->sorter->tie_breaks, DataId, 0);
     WeightFunction latest = weight_function(allocation, tie_breaks[--sorts], FOR_MOVING);
-    if (!scales_go_by_terms(&latest) || is_on_any(allocation, latest.index, nodes, count))
+    if (!scales_go_by_terms(allocation) || is_on_any(allocation, latest.index, nodes, count))
         return sorts;
     for (uint32_t foreign_kin = ID_NONE; sorts > 0; sorts--) {
         uint16_t kin = g_array_index(spreads->outlines, Outline, tie_breaks[sorts - 1]).kin;

@@ -33,8 +33,6 @@ void lazy_sorter_free(LazySorter *sorter);
 
 /* At the start of a reroute: the nodes in hash order. */
 void lazy_sorter_start(RoutingAllocation *allocation);
-/* Before any gathering, if no other node's place will be read in this reroute: drops all but those from the order. */
-void lazy_sorter_narrow(RoutingAllocation *allocation, const bool *admits);
 /* balance_gather_relevant. The sorts from now on are of those nodes; until the first call they are of all. */
 uint32_t lazy_sorter_gather(const IndexBalance *run);
 /* Stands for a stable sort by the index's weights. The model must not change before the next real sort. */

@@ -44,4 +44,5 @@ void listing_keys_sort_node(RoutingAllocation *allocation, NodeId node)
         ids[i] = keyed[i].copy;
     }
     routing_node->routings_in_order = true;
+    routing_node->listings++;
 }

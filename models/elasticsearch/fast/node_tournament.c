@@ -3,23 +3,14 @@
 #include <string.h>
 
 #include "models/elasticsearch/deciders/filter.h"
+#include "models/elasticsearch/fast/weights/weight_sort.h"
 
 /* A rank has the weight in its upper half. Then come these two bits, and then `above_primaries`. */
 #define THROTTLED 0x80000000U
 #define WRAPPED 0x40000000U
-#define SIGN_BIT 0x80000000U
 
 /* With fewer, a search would meet too many holders whose ranks were too hopeful. */
 enum { NODES_FOR_EACH_HOLDER = 2 };
-
-/* With several attributes, one node does not answer for the others of its zone. */
-static const uint32_t *zones_to_part_by(const RoutingAllocation *allocation)
-{
-    if (allocation->awareness->len != 1)
-        return NULL;
-    const Awareness *awareness = &g_array_index(allocation->awareness, Awareness, 0);
-    return MAX(awareness->values[0], awareness->values[1]) < MOST_BRACKETS ? awareness->value_of : NULL;
-}
 
 NodeTournament node_tournament_start(const RoutingAllocation *allocation)
 {
@@ -29,7 +20,7 @@ NodeTournament node_tournament_start(const RoutingAllocation *allocation)
     return (NodeTournament){ .allocation = allocation,
                              .function.index = ID_NONE,
                              .above_primaries = by_node,
-                             .zone_of = zones_to_part_by(allocation),
+                             .zone_of = zones_by_node(allocation),
                              .leaf_of = by_node + room,
                              .entrants = entrants,
                              .put_off = entrants + room,
@@ -44,10 +35,9 @@ void node_tournament_clear(NodeTournament *tournament)
     g_free(tournament->slots);
 }
 
-/* The first is for the nodes that have no zone. */
 static inline Bracket *bracket_of(NodeTournament *tournament, NodeId node)
 {
-    return &tournament->brackets[tournament->zone_of ? (uint32_t)(tournament->zone_of[node] + 1) : 0];
+    return &tournament->brackets[zone_number(tournament->zone_of, node)];
 }
 
 static void enter_nodes(NodeTournament *tournament, DataId index)
@@ -65,7 +55,7 @@ static void enter_nodes(NodeTournament *tournament, DataId index)
         tournament->leaf_of[in_turn[i].node] = bracket_of(tournament, in_turn[i].node)->count++;
     Entrant *entrants = tournament->entrants;
     uint64_t *slots = tournament->slots;
-    for (uint32_t i = 0; i < MOST_BRACKETS; i++) {
+    for (uint32_t i = 0; i < MOST_ZONES; i++) {
         Bracket *bracket = &tournament->brackets[i];
         if (bracket->count == 0)
             continue;
@@ -83,14 +73,9 @@ static void enter_nodes(NodeTournament *tournament, DataId index)
     tournament->entrant_count = count;
 }
 
-/* Whole numbers in the order of the weights. Adding 0 makes -0 the same as 0. */
 static inline uint64_t weight_bits(float weight)
 {
-    union {
-        float weight;
-        uint32_t bits;
-    } both = { weight + 0.0F };
-    return (uint64_t)(both.bits & SIGN_BIT ? ~both.bits : both.bits | SIGN_BIT) << 32;
+    return (uint64_t)weight_as_key(weight) << 32;
 }
 
 static inline uint64_t tie_bits(const NodeTournament *tournament, uint32_t above_primaries)

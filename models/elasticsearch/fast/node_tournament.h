@@ -10,8 +10,7 @@
 
 #include "models/elasticsearch/allocator/balancer.h"
 #include "models/elasticsearch/fast/rank_tree.h"
-
-enum { MOST_BRACKETS = 8 };
+#include "models/elasticsearch/fast/zones.h"
 
 typedef struct {
     NodeId node;
@@ -34,7 +33,7 @@ typedef struct {
     uint32_t *above_primaries; /* by node: one more than the highest shard number among its primaries, or 0 */
     const bool *admits;        /* as filter_index_nodes gave it for the entrants */
     const uint32_t *zone_of;   /* by node; NULL if they are not parted */
-    Bracket brackets[MOST_BRACKETS];
+    Bracket brackets[MOST_ZONES];
     uint32_t bracket_count, entrant_count;
     uint32_t *leaf_of; /* by node */
     bool ranks_hold[THROTTLE + 1];

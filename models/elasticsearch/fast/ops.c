@@ -8,6 +8,8 @@
 #include "models/elasticsearch/fast/calm_nodes.h"
 #include "models/elasticsearch/fast/desired/kept_balance.h"
 #include "models/elasticsearch/fast/lazy_sorter.h"
+#include "models/elasticsearch/fast/leavers.h"
+#include "models/elasticsearch/fast/takers.h"
 #include "models/elasticsearch/routing/observers.h"
 
 static GArray *array_like(const GArray *original, guint item_size)
@@ -23,10 +25,12 @@ static Caches *new_caches(const Caches *original)
     count_cache_init(caches, original);
     caches->dirty_shards = original ? dirty_set_copy(&original->dirty_shards) : dirty_set_new();
     caches->dirty_nodes = original ? dirty_set_copy(&original->dirty_nodes) : dirty_set_new();
+    caches->leavers = array_like(caches->leavers, sizeof(Leaver));
     caches->restless = (RestlessNodes){ .nodes = dirty_set_new() };
     caches->calm_nodes = array_like(caches->calm_nodes, sizeof(Calm));
     caches->holdings = array_like(caches->holdings, sizeof(uint64_t));
     caches->sorter = lazy_sorter_new(caches->node_room);
+    caches->takers = takers_new(caches->node_room);
     caches->kept = NULL;
     caches->spreads = index_spreads_new(caches->spreads);
     return caches;
@@ -39,9 +43,11 @@ static void free_caches(Caches *caches)
     dirty_set_free(caches->dirty_shards);
     dirty_set_free(caches->dirty_nodes);
     dirty_set_free(caches->restless.nodes);
+    g_array_unref(caches->leavers);
     g_array_unref(caches->holdings);
     g_array_unref(caches->calm_nodes);
     lazy_sorter_free(caches->sorter);
+    takers_free(caches->takers);
     index_spreads_free(caches->spreads);
     g_free(caches);
 }
@@ -57,7 +63,9 @@ static void resized(RoutingAllocation *allocation)
     g_array_set_size(caches->holdings, caches->node_room);
     count_cache_forget_all(caches);
     lazy_sorter_free(caches->sorter);
+    takers_free(caches->takers);
     caches->sorter = lazy_sorter_new(caches->node_room);
+    caches->takers = takers_new(caches->node_room);
 }
 
 static void copy_counted(RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, int sign, bool simulated)
@@ -153,9 +161,9 @@ static void balance(RoutingAllocation *allocation)
     uint64_t decisions = allocation->decisions;
     g_autoptr(GArray) postponed = postponed_copies_allocate_unassigned(allocation);
     if (!balancer_ends_early(allocation, decisions)) {
-        if (dirty_shards_find(allocation) || (!allocation->placing && deciders_can_rebalance_any(allocation) == YES))
+        if (leavers_find(allocation) || (!allocation->placing && deciders_can_rebalance_any(allocation) == YES))
             postponed_copies_catch_up(allocation, postponed);
-        dirty_shards_move(allocation);
+        leaver_moves_make(allocation);
     }
     if (!allocation->placing && !balancer_ends_early(allocation, decisions))
         settled_indices_balance_by_weights(allocation);

@@ -25,6 +25,7 @@ void listing_sort_node(RoutingAllocation *allocation, NodeId node)
     for (uint32_t position = 0; position < routing_node->routings->len; position++)
         routing_mut(allocation, ids_at(routing_node->routings, position))->position = position;
     routing_node->routings_in_order = true;
+    routing_node->listings++;
 }
 
 void listing_forget_arrivals(RoutingAllocation *allocation)

@@ -156,6 +156,7 @@ typedef struct {
     uint64_t id, hash;     /* upstream sorts nodes by the one, and its tables list them by the other */
     GArray *routings;      /* RoutingId */
     bool routings_in_order;
+    uint32_t listings; /* how often they have been put in order */
     GArray *busy;                            /* those that are initializing or relocating */
     int32_t copies, primaries;               /* without those relocating away */
     int32_t remote_copies, remote_primaries; /* those of them that are of the remote pool */
@@ -339,6 +340,13 @@ static inline bool routing_is_restorable(const RoutingAllocation *allocation, co
 static inline const ShardRouting *primary_of(const RoutingAllocation *allocation, ShardId shard)
 {
     return routing_at(allocation, shard_table_at(allocation, shard)->primary);
+}
+
+/* The node that would need a free slot to send the copy, or ID_NONE. */
+static inline NodeId routing_sender(const RoutingAllocation *allocation, const ShardRouting *copy)
+{
+    const ShardRouting *primary = primary_of(allocation, copy->shard);
+    return routing_is_active(primary) && !copy->search_only ? primary->node : ID_NONE;
 }
 
 static inline const char *node_name(const RoutingAllocation *allocation, NodeId node)

@@ -50,10 +50,9 @@ void strays_free(Strays *strays)
 
 static Stray stray_of(const RoutingAllocation *allocation, const ShardRouting *copy)
 {
-    const ShardRouting *primary = primary_of(allocation, copy->shard);
     Stray stray = { .copy = routing_id(allocation, copy),
                     .shard = copy->shard,
-                    .sender = routing_is_active(primary) && !copy->search_only ? primary->node : ID_NONE,
+                    .sender = routing_sender(allocation, copy),
                     .group = (int8_t)reconcile_group(allocation, copy) };
     const NodeId *nodes = NULL;
     for (uint32_t i = 0, count = desired_nodes(allocation->desired, copy->shard, &nodes); i < count; i++) {

@@ -64,7 +64,7 @@ static bool shows_each_copy(const WeightFunction *function, const RoutingAllocat
 bool holder_ties_apply(const WeightFunction *function, const RoutingAllocation *allocation, const NodeId *nodes,
                        uint32_t count)
 {
-    if (!scales_go_by_terms(function))
+    if (!scales_go_by_terms(allocation))
         return false;
     const BalancerModel *model = allocation->model;
     for (uint32_t i = 1; i < count; i++)

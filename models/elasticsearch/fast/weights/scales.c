@@ -16,7 +16,7 @@ Scales scales_start(const RoutingAllocation *allocation, IndexSpreads *spreads)
     Scales scales = { .allocation = allocation,
                       .spreads = spreads,
                       .function = function,
-                      .by_terms = scales_go_by_terms(&function),
+                      .by_terms = scales_go_by_terms(allocation),
                       .goes_by_holders =
                           are_few(nodes, (size_t)allocation->wanted_copies / allocation->index_order->len),
                       .totals = terms,
@@ -28,11 +28,10 @@ Scales scales_start(const RoutingAllocation *allocation, IndexSpreads *spreads)
         scales.totals[node] = NAN;
     for (uint32_t i = 0; i < allocation->nodes->len; i++) {
         NodeId node = ids_at(allocation->nodes, i);
-        scales.totals[node] = function.adds_index_last ? node_terms(&function, node) : total_term(&function, node);
-        if (allocation->model->bytes && !function.adds_index_last) {
-            scales.loads[node] = load_term(&function, node);
-            scales.bytes[node] = bytes_term(&function, node);
-        }
+        NodeTerms own = scales_terms_of(&function, node);
+        scales.totals[node] = own.total;
+        scales.loads[node] = own.load;
+        scales.bytes[node] = own.bytes;
     }
     return scales;
 }

@@ -42,9 +42,30 @@ typedef struct {
 } Scales;
 
 /* Whether weights are sums of terms, as above. */
-static inline bool scales_go_by_terms(const WeightFunction *function)
+static inline bool scales_go_by_terms(const RoutingAllocation *allocation)
 {
-    return !function->hooked && (function->plain || function->model->bytes) && function->index_factor >= 0;
+    return !allocation->extension.weigh && (allocation->model->bytes || weights_are_plain(allocation)) &&
+           allocation->settings.balance_index >= 0;
+}
+
+/* The parts of a node's weight that all indices share. */
+typedef struct {
+    float total, load, bytes;
+} NodeTerms;
+
+static inline NodeTerms scales_terms_of(const WeightFunction *function, NodeId node)
+{
+    if (function->adds_index_last)
+        return (NodeTerms){ node_terms(function, node), 0, 0 };
+    if (function->model->bytes)
+        return (NodeTerms){ total_term(function, node), load_term(function, node), bytes_term(function, node) };
+    return (NodeTerms){ total_term(function, node), 0, 0 };
+}
+
+/* weight_holding, for the index of the function's mean. */
+static inline float scales_add_terms(const WeightFunction *function, NodeTerms terms, int32_t copies)
+{
+    return terms.total + index_term(function, copies) + terms.load + terms.bytes;
 }
 
 /* There is at least one index. */
@@ -52,10 +73,9 @@ Scales scales_start(const RoutingAllocation *allocation, IndexSpreads *spreads);
 void scales_clear(Scales *scales);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scales, scales_clear)
 
-/* weight_holding, for the index of the function's mean. */
 static inline float scales_weight_with(const Scales *scales, size_t node, int32_t copies)
 {
-    return scales->totals[node] + index_term(&scales->function, copies) + scales->loads[node] + scales->bytes[node];
+    return scales_add_terms(&scales->function, (NodeTerms){ scales->totals[node], scales->loads[node], scales->bytes[node] }, copies);
 }
 
 void scales_weigh_shape(Scales *scales, uint32_t number);

@@ -1,0 +1,158 @@
+#include "models/elasticsearch/fast/takers.h"
+
+#include "models/elasticsearch/deciders/filter.h"
+#include "models/elasticsearch/fast/caches.h"
+#include "models/elasticsearch/fast/weights/scales.h"
+#include "models/elasticsearch/fast/weights/weight_sort.h"
+
+/* The traits after those of the zones. The second holds for one copy. */
+enum { LACKS_SLOT = 1 << MOST_ZONES, REFUSES = 2 << MOST_ZONES };
+/* Then all nodes are asked. */
+enum { MOST_REFUSALS = 3 };
+
+Takers *takers_new(uint32_t node_room)
+{
+    size_t room = node_room;
+    uint32_t *lists = g_new(uint32_t, 5 * room + 1);
+    Takers *takers = g_new(Takers, 1);
+    *takers = (Takers){ .history = sort_history_new(node_room),
+                        .nodes = lists,
+                        .keys = lists + room,
+                        .traits = lists + 2 * room,
+                        .positions = lists + 3 * room,
+                        .tied = lists + 4 * room };
+    return takers;
+}
+
+void takers_free(Takers *takers)
+{
+    sort_history_free(takers->history);
+    g_free(takers->nodes);
+    g_free(takers);
+}
+
+void takers_start(Takers *takers)
+{
+    sort_history_start(takers->history);
+    takers->are_listed = false;
+}
+
+static inline void weigh(const Takers *takers, const WeightFunction *function, NodeId node, int32_t copies)
+{
+    if (takers->positions[node] != ID_NONE)
+        takers->keys[takers->positions[node]] = weight_as_key(weight_holding(function, node, copies, 0));
+}
+
+static void list_nodes(Takers *takers, const RoutingAllocation *allocation, const ShardRouting *copy,
+                       const WeightFunction *function)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
+        NodeId node = takers->nodes[count] = allocation->model->order[i];
+        takers->positions[node] = ID_NONE;
+        count += filter_admits(allocation, copy->index, node);
+    }
+    const uint32_t *zones = zones_by_node(allocation);
+    for (uint32_t zone = 0; zone < MOST_ZONES; zone++)
+        takers->in_zone[zone] = ID_NONE;
+    for (uint32_t i = 0; i < count; i++) {
+        NodeId node = takers->nodes[i];
+        takers->positions[node] = i;
+        takers->in_zone[zone_number(zones, node)] = node;
+        takers->traits[i] =
+            1U << zone_number(zones, node) | (deciders_has_incoming_slot(allocation, copy, node) ? 0 : LACKS_SLOT);
+        weigh(takers, function, node, 0);
+    }
+    takers->count = count;
+    takers->are_listed = true;
+    takers->admits = filter_index_nodes(allocation, copy->index);
+    takers->index_mean = function->index_mean;
+}
+
+WIDEST_VECTORS static uint32_t lowest_key(const uint32_t *keys, const uint32_t *traits, size_t count, uint32_t barred)
+{
+    uint32_t lowest = UINT32_MAX;
+    for (size_t i = 0; i < count; i++)
+        lowest = MIN(keys[i] | -(uint32_t)((traits[i] & barred) != 0), lowest);
+    return lowest;
+}
+
+/* Of the nodes that have none of the `barred` traits; or ID_NONE. */
+static NodeId first_node(const Takers *takers, const RoutingAllocation *allocation, uint32_t barred)
+{
+    const Takers fixed = *takers; /* which no store to the list can change, as the compiler now sees */
+    uint32_t lowest = lowest_key(fixed.keys, fixed.traits, fixed.count, barred);
+    uint32_t count = 0;
+    for (size_t i = 0; i < fixed.count; i++) {
+        fixed.tied[count] = fixed.nodes[i];
+        count += ((fixed.keys[i] ^ lowest) | (fixed.traits[i] & barred)) == 0;
+    }
+    return count == 0 ? ID_NONE : sort_history_first_of(fixed.history, allocation, fixed.tied, count);
+}
+
+static Decision ask(const Takers *takers, const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node)
+{
+    Decision decision = deciders_can_allocate(allocation, copy, node, ASK_USUAL, NULL);
+    /* A THROTTLE can only note the hold, which the first does. */
+    if (decision == NO || (decision == THROTTLE && allocation->hold == deciders_throttling_setting(allocation, copy)))
+        takers->traits[takers->positions[node]] |= REFUSES;
+    return decision;
+}
+
+static NodeId first_yes(const Takers *takers, RoutingAllocation *allocation, const ShardRouting *copy, uint32_t barred)
+{
+    const char *setting = deciders_throttling_setting(allocation, copy);
+    NodeId node = ID_NONE;
+    uint32_t refusals = 0;
+    while ((node = first_node(takers, allocation, barred | (allocation->hold == setting ? LACKS_SLOT : 0))) != ID_NONE) {
+        Decision decision = ask(takers, allocation, copy, node);
+        if (decision == YES)
+            break;
+        if (decision == THROTTLE)
+            allocation->hold = setting;
+        refusals++;
+        for (uint32_t i = 0; refusals >= MOST_REFUSALS && i < takers->count; i++)
+            if (!(takers->traits[i] & barred))
+                ask(takers, allocation, copy, takers->nodes[i]);
+    }
+    for (uint32_t i = 0; refusals > 0 && i < takers->count; i++)
+        takers->traits[i] &= ~(uint32_t)REFUSES;
+    return node;
+}
+
+static void weigh_holders(const Takers *takers, const RoutingAllocation *allocation, DataId index, bool with_copies)
+{
+    WeightFunction function = weight_function(allocation, index, FOR_MOVING);
+    const Spread *spread = index_spread(allocation->caches->spreads, allocation, index);
+    const Holder *holders = spread_holders(allocation->caches->spreads, spread);
+    for (uint32_t i = 0; i < spread->holders; i++)
+        weigh(takers, &function, holders[i].node, with_copies ? holders[i].copies : 0);
+}
+
+NodeId takers_find(RoutingAllocation *allocation, const ShardRouting *copy)
+{
+    Takers *takers = allocation->caches->takers;
+    WeightFunction function = weight_function(allocation, copy->index, FOR_MOVING);
+    if (!takers->are_listed || takers->admits != filter_index_nodes(allocation, copy->index) ||
+        takers->index_mean != function.index_mean)
+        list_nodes(takers, allocation, copy, &function);
+    uint32_t barred = REFUSES;
+    for (uint32_t zone = 0; zones_by_node(allocation) && zone < MOST_ZONES; zone++)
+        if (takers->in_zone[zone] != ID_NONE && awareness_spread(allocation, copy, takers->in_zone[zone], NULL) == NO)
+            barred |= 1U << zone;
+    weigh_holders(takers, allocation, copy->index, true);
+    NodeId node = first_yes(takers, allocation, copy, barred);
+    weigh_holders(takers, allocation, copy->index, false);
+    if (node != ID_NONE)
+        sort_history_note_move(takers->history, allocation, copy, node);
+    return node;
+}
+
+void takers_note_move(Takers *takers, const RoutingAllocation *allocation, const ShardRouting *copy)
+{
+    WeightFunction function = weight_function(allocation, copy->index, FOR_MOVING);
+    NodeId target = routing_at(allocation, copy->partner)->node;
+    weigh(takers, &function, copy->node, 0);
+    weigh(takers, &function, target, 0);
+    takers->traits[takers->positions[target]] |= deciders_has_incoming_slot(allocation, copy, target) ? 0 : LACKS_SLOT;
+}
