@@ -34,6 +34,8 @@ typedef struct {
     const IndexCounts *(*index_counts)(const RoutingAllocation *allocation, DataId index);
     /* True only if no node says YES to the unassigned copy, and the setting that holds it is noted already. */
     bool (*is_known_to_wait)(const RoutingAllocation *allocation, uint32_t routing);
+    /* placement_is_complete */
+    bool (*has_arrived)(const RoutingAllocation *allocation, DataId index, unsigned rules);
     void (*build_model)(RoutingAllocation *allocation);
     void (*balance)(RoutingAllocation *allocation);
 

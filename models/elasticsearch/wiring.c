@@ -5,6 +5,7 @@
 #include "models/elasticsearch/allocator/reconcile.h"
 #include "models/elasticsearch/deciders/node_attributes.h"
 #include "models/elasticsearch/info/cluster_info.h"
+#include "models/elasticsearch/lifecycle/placement.h"
 #include "models/elasticsearch/master/admission.h"
 #include "models/elasticsearch/master/indices.h"
 #include "models/elasticsearch/master/membership.h"
@@ -29,6 +30,7 @@ const AllocatorOps rule_ops = {
     .refresh_cluster_info = cluster_info_refresh,
     .next_refresh_ns = every_refresh,
     .is_known_to_wait = none_is_known,
+    .has_arrived = placement_is_complete,
     .index_counts = model_count_index,
     .build_model = model_build,
     .balance = balancer_allocate,

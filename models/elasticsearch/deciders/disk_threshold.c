@@ -71,9 +71,10 @@ Decision disk_threshold_fits(const RoutingAllocation *allocation, const ShardRou
 
 bool disk_threshold_is_over_limit(const RoutingAllocation *allocation, NodeId node)
 {
-    return is_on(allocation) &&
-           watermark_margin(cluster_info_disk(allocation, node)->high, cluster_info_disk(allocation, node),
-                            expected_free(allocation, node, true)) < 0;
+    /* The copies that are leaving can only help, and most nodes need no help. */
+    const DiskUsage *disk = cluster_info_disk(allocation, node);
+    return is_on(allocation) && watermark_margin(disk->high, disk, expected_free(allocation, node, false)) < 0 &&
+           watermark_margin(disk->high, disk, expected_free(allocation, node, true)) < 0;
 }
 
 Decision disk_threshold_remain(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, GString *why)

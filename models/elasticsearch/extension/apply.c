@@ -152,6 +152,7 @@ void extension_adopt_orders(Allocator *allocator, TieOrders orders)
         g_array_index(allocation->index_order, DataId, i) = ids_at(orders.indices, i);
         index_mut(allocation, ids_at(orders.indices, i))->hash = i;
     }
+    NOTIFY(reordered, allocation);
     for (uint32_t i = 0; i < orders.listed_shards->len; i++)
         shard_table_mut(allocation, ids_at(orders.listed_shards, i))->turn = i;
     g_array_append_vals(g_array_set_size(allocation->desired->first_shards, 0), orders.resumed_shards->data,

@@ -24,7 +24,9 @@ struct Caches {
     GArray *counts; /* IndexCounts, by index; NULL arrays while it is not counted */
     CountRing count_rings[COUNT_RINGS];
     DirtySet dirty_shards; /* of copies */
-    GArray *leavers; /* Leaver */
+    GArray *leavers;       /* Leaver */
+    GArray *listing_keys;  /* uint32_t, by copy; 0 if unknown */
+    GArray *unmet_rules;   /* uint8_t, by index: one more than the rules by which it has not arrived, or 0 */
     DirtySet dirty_nodes;
     RestlessNodes restless;
     GArray *calm_nodes; /* Calm, by node */
@@ -39,6 +41,10 @@ static inline IndexCounts *cached_counts(const Caches *caches, DataId index)
 {
     return &g_array_index(caches->counts, IndexCounts, index);
 }
+
+/* awaited_indices.c */
+bool awaited_indices_has_arrived(const RoutingAllocation *allocation, DataId index, unsigned rules);
+void awaited_indices_forget(const Caches *caches, DataId index);
 
 /* count_cache.c */
 /* It begins empty, with as much room as that of the original, which may be NULL. */
@@ -67,8 +73,10 @@ bool held_replicas_is_known_to_wait(const RoutingAllocation *allocation, Routing
 /* leaver_moves.c */
 void leaver_moves_make(RoutingAllocation *allocation);
 
-/* listing_keys.c: listing_sort_node, for a node that is not in order. */
+/* listing_keys.c. The first is listing_sort_node, for a node that is not in order. */
 void listing_keys_sort_node(RoutingAllocation *allocation, NodeId node);
+void listing_keys_forget(const Caches *caches, RoutingId copy);
+void listing_keys_forget_all(RoutingAllocation *allocation);
 
 /* postponed_copies.c. The first returns the copies that it has postponed. */
 GArray *postponed_copies_allocate_unassigned(RoutingAllocation *allocation);

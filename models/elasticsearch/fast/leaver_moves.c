@@ -58,7 +58,7 @@ static void choose_way(Phase *phase)
         !scales_go_by_terms(allocation))
         return;
     lazy_sorter_catch_up(allocation);
-    takers_start(allocation->caches->takers);
+    takers_start(allocation->caches->takers, allocation);
     phase->goes_by_history = true;
 }
 

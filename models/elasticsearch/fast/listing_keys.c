@@ -1,6 +1,6 @@
 /* Skips: looking up two copies and their indices for each comparison, when a node's list is put in order.
  * Safe because: a key holds the leading bits of what listing_compare reads, and that decides between equal keys.
- * Invalidated by: nothing, as nothing is kept.
+ * Invalidated by: a change to the copy, or to its index's hash. The key of one that has just arrived is not kept.
  */
 #include "models/elasticsearch/fast/caches.h"
 #include "models/elasticsearch/routing/listing.h"
@@ -8,15 +8,31 @@
 #include "sim/util/resort.h"
 
 typedef struct {
-    uint64_t key;
+    uint32_t key;
     RoutingId copy;
 } Keyed;
 
-static inline uint64_t key_of(const RoutingAllocation *allocation, const ShardRouting *copy)
+void listing_keys_forget(const Caches *caches, RoutingId copy)
 {
-    uint64_t follows_primaries = allocation->profile->is_opensearch && !copy->primary;
-    return follows_primaries << 63 |
-           (copy->arrival > 0 ? UINT64_C(1) << 62 : index_at(allocation, copy->index)->hash >> 2);
+    if (copy < caches->listing_keys->len)
+        g_array_index(caches->listing_keys, uint32_t, copy) = 0;
+}
+
+void listing_keys_forget_all(RoutingAllocation *allocation)
+{
+    g_array_set_size(allocation->caches->listing_keys, 0);
+}
+
+/* It is odd, and so not 0. */
+static uint32_t find_key(const RoutingAllocation *allocation, RoutingId id)
+{
+    const ShardRouting *copy = routing_at(allocation, id);
+    uint32_t follows_primaries = allocation->profile->is_opensearch && !copy->primary;
+    uint32_t key = follows_primaries << 31 | 1;
+    if (copy->arrival > 0)
+        return key | 1U << 30;
+    return g_array_index(allocation->caches->listing_keys, uint32_t, id) =
+               key | (uint32_t)(index_at(allocation, copy->index)->hash >> 34);
 }
 
 static inline int compare_keyed(const void *left, const void *right, void *allocation)
@@ -35,8 +51,10 @@ void listing_keys_sort_node(RoutingAllocation *allocation, NodeId node)
     RoutingId *ids = (RoutingId *)(void *)routing_node->routings->data;
     g_autoptr(GArray) list = g_array_set_size(g_array_sized_new(FALSE, FALSE, sizeof(Keyed), count), count);
     Keyed *keyed = (Keyed *)(void *)list->data;
+    const uint32_t *keys =
+        (uint32_t *)(void *)g_array_set_size(allocation->caches->listing_keys, allocation->routings->len)->data;
     for (uint32_t i = 0; i < count; i++)
-        keyed[i] = (Keyed){ key_of(allocation, routing_at(allocation, ids[i])), ids[i] };
+        keyed[i] = (Keyed){ keys[ids[i]] != 0 ? keys[ids[i]] : find_key(allocation, ids[i]), ids[i] };
     resort(list, sizeof(Keyed), compare_keyed, allocation);
     for (uint32_t i = 0; i < count; i++) {
         if (ids[i] != keyed[i].copy)

@@ -26,6 +26,8 @@ static Caches *new_caches(const Caches *original)
     caches->dirty_shards = original ? dirty_set_copy(&original->dirty_shards) : dirty_set_new();
     caches->dirty_nodes = original ? dirty_set_copy(&original->dirty_nodes) : dirty_set_new();
     caches->leavers = array_like(caches->leavers, sizeof(Leaver));
+    caches->listing_keys = array_like(NULL, sizeof(uint32_t));
+    caches->unmet_rules = array_like(caches->unmet_rules, sizeof(uint8_t));
     caches->restless = (RestlessNodes){ .nodes = dirty_set_new() };
     caches->calm_nodes = array_like(caches->calm_nodes, sizeof(Calm));
     caches->holdings = array_like(caches->holdings, sizeof(uint64_t));
@@ -43,9 +45,10 @@ static void free_caches(Caches *caches)
     dirty_set_free(caches->dirty_shards);
     dirty_set_free(caches->dirty_nodes);
     dirty_set_free(caches->restless.nodes);
-    g_array_unref(caches->leavers);
-    g_array_unref(caches->holdings);
-    g_array_unref(caches->calm_nodes);
+    GArray *lists[] = { caches->leavers, caches->listing_keys, caches->unmet_rules, caches->holdings,
+                        caches->calm_nodes };
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_array_unref(lists[i]);
     lazy_sorter_free(caches->sorter);
     takers_free(caches->takers);
     index_spreads_free(caches->spreads);
@@ -56,6 +59,7 @@ static void resized(RoutingAllocation *allocation)
 {
     Caches *caches = allocation->caches;
     g_array_set_size(caches->counts, allocation->indices->len);
+    g_array_set_size(caches->unmet_rules, allocation->indices->len);
     if (caches->node_room == allocation->node_room)
         return;
     caches->node_room = allocation->node_room;
@@ -81,6 +85,13 @@ static void copy_counted(RoutingAllocation *allocation, const ShardRouting *copy
     g_array_index(caches->holdings, uint64_t, node) += (uint64_t)(int64_t)sign * random_mix(copy->index);
     if (allocation->placing && !simulated)
         dirty_set_add(&caches->dirty_nodes, node);
+}
+
+static void copy_changed(RoutingAllocation *allocation, const ShardRouting *copy)
+{
+    awaited_indices_forget(allocation->caches, copy->index);
+    listing_keys_forget(allocation->caches, routing_id(allocation, copy));
+    dirty_shards_copy_changed(allocation, copy);
 }
 
 /* NULL if none is kept for the allocation, or in it. */
@@ -117,6 +128,7 @@ static void index_changed(RoutingAllocation *allocation, DataId index)
     if (allocation->caches->kept)
         kept_balance_index_changed(allocation->caches->kept, allocation, index);
     index_spreads_forget(allocation->caches->spreads, index);
+    awaited_indices_forget(allocation->caches, index);
     dirty_shards_add_index(allocation, index);
     if (index_at(allocation, index)->copies == 0)
         count_cache_forget(allocation->caches, index);
@@ -187,10 +199,11 @@ static const RoutingObserver observer = {
     .resized = resized,
     .shard_changing = shard_changing,
     .copy_counted = copy_counted,
-    .copy_changed = dirty_shards_copy_changed,
+    .copy_changed = copy_changed,
     .index_changed = index_changed,
     .disk_cleaned = disk_cleaned,
     .attributes_refreshed = attributes_refreshed,
+    .reordered = listing_keys_forget_all,
     .desired_changed = desired_changed,
     .sizes_replaced = sizes_replaced,
     .disk_charged = disk_charged,
@@ -203,6 +216,7 @@ const AllocatorOps fast_ops = {
     .refresh_cluster_info = dirty_nodes_refresh_cluster_info,
     .next_refresh_ns = skipped_refreshes_next_ns,
     .is_known_to_wait = held_replicas_is_known_to_wait,
+    .has_arrived = awaited_indices_has_arrived,
     .index_counts = count_cache_get,
     .build_model = build_model,
     .balance = balance,

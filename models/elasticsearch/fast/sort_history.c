@@ -1,5 +1,7 @@
 #include "models/elasticsearch/fast/sort_history.h"
 
+#include <string.h>
+
 #include "models/elasticsearch/fast/caches.h"
 #include "models/elasticsearch/fast/weights/scales.h"
 
@@ -12,26 +14,46 @@ typedef struct {
     NodeTerms before;
 } Change;
 
+/* A link in a node's list of the indices that it holds, among those that have been sorted by. */
+typedef struct {
+    DataId index;
+    uint32_t next;
+} Holding;
+
+/* In place of a node's first link. */
+enum { NO_HOLDING = 0, HAS_CHANGED = 1, FIRST_HOLDING = 2 };
+
+typedef struct {
+    uint64_t listed_in, searched_in; /* the `clock` at the last start and the last search that came to the index */
+    uint32_t sorts;                  /* how many there were after its latest */
+} IndexNotes;
+
 struct SortHistory {
-    GArray *sorts;   /* DataId */
-    GArray *changes; /* Change */
-    /* The rest serves one search. */
-    bool *is_tied; /* by node */
-    NodeId *dropped;
-    const Change **earliest; /* by node: the first of its changes after the sort at hand, or NULL */
-    uint64_t searches;
-    GArray *last_search; /* uint64_t, by index: the last that came to one of its sorts */
+    uint32_t node_room;
+    GArray *sorts;           /* DataId */
+    GArray *changes;         /* Change */
+    uint32_t noted;          /* how many of the sorts the following know of */
+    GArray *notes;           /* IndexNotes, by index */
+    GArray *holdings;        /* Holding */
+    uint32_t *first_holding; /* by node */
+    float common_mean;       /* of the indices; NaN if they differ */
+    uint64_t clock, started;
+    /* By node, for one search. */
+    bool *is_tied;
+    const Change **earliest; /* the first of its changes after the sort at hand, or NULL */
 };
 
 SortHistory *sort_history_new(uint32_t node_room)
 {
     SortHistory *history = g_new(SortHistory, 1);
-    *history = (SortHistory){ .sorts = ids_new(),
+    *history = (SortHistory){ .node_room = node_room,
+                              .sorts = ids_new(),
                               .changes = g_array_new(FALSE, FALSE, sizeof(Change)),
+                              .holdings = g_array_new(FALSE, FALSE, sizeof(Holding)),
+                              .first_holding = g_new(uint32_t, node_room),
+                              .notes = g_array_new(FALSE, TRUE, sizeof(IndexNotes)),
                               .is_tied = g_new0(bool, node_room),
-                              .dropped = g_new(NodeId, node_room),
-                              .earliest = g_new(const Change *, node_room),
-                              .last_search = g_array_new(FALSE, TRUE, sizeof(uint64_t)) };
+                              .earliest = g_new(const Change *, node_room) };
     return history;
 }
 
@@ -39,16 +61,21 @@ void sort_history_free(SortHistory *history)
 {
     g_array_unref(history->sorts);
     g_array_unref(history->changes);
-    g_array_unref(history->last_search);
+    g_array_unref(history->notes);
+    g_array_unref(history->holdings);
+    g_free(history->first_holding);
     g_free(history->is_tied);
-    g_free(history->dropped);
     g_free((void *)history->earliest);
     g_free(history);
 }
 
-void sort_history_start(SortHistory *history)
+void sort_history_start(SortHistory *history, const RoutingAllocation *allocation)
 {
-    history->sorts->len = history->changes->len = 0;
+    history->sorts->len = history->changes->len = history->noted = 0;
+    history->started = ++history->clock;
+    memset(history->first_holding, NO_HOLDING, history->node_room * sizeof *history->first_holding);
+    g_array_set_size(history->holdings, FIRST_HOLDING);
+    g_array_set_size(history->notes, allocation->indices->len);
 }
 
 void sort_history_note_sort(SortHistory *history, DataId index)
@@ -63,6 +90,40 @@ void sort_history_note_move(SortHistory *history, const RoutingAllocation *alloc
     Change changes[] = { { copy->node, copy->index, -1, history->sorts->len, scales_terms_of(&function, copy->node) },
                          { target, copy->index, 1, history->sorts->len, scales_terms_of(&function, target) } };
     g_array_append_vals(history->changes, changes, G_N_ELEMENTS(changes));
+    history->first_holding[copy->node] = history->first_holding[target] = HAS_CHANGED;
+}
+
+static float mean_of(const IndexSpreads *spreads, const Spread *spread)
+{
+    return g_array_index(spreads->shapes, Shape, spread->shape).index_mean;
+}
+
+static void list_holdings(SortHistory *history, const RoutingAllocation *allocation, DataId index, bool is_first)
+{
+    IndexSpreads *spreads = allocation->caches->spreads;
+    const Spread *spread = index_spread(spreads, allocation, index);
+    float mean = mean_of(spreads, spread);
+    history->common_mean = is_first || history->common_mean == mean ? mean : NAN;
+    const Holder *holders = spread_holders(spreads, spread);
+    uint32_t link = history->holdings->len;
+    g_array_set_size(history->holdings, link + spread->holders);
+    for (uint32_t i = 0; i < spread->holders; i++, link++) {
+        uint32_t *first = &history->first_holding[holders[i].node];
+        g_array_index(history->holdings, Holding, link) = (Holding){ index, *first };
+        *first = *first == HAS_CHANGED ? HAS_CHANGED : link;
+    }
+}
+
+static void note_new_sorts(SortHistory *history, const RoutingAllocation *allocation)
+{
+    for (uint32_t sort = history->noted; sort < history->sorts->len; sort++) {
+        IndexNotes *notes = &g_array_index(history->notes, IndexNotes, ids_at(history->sorts, sort));
+        if (notes->listed_in != history->started)
+            list_holdings(history, allocation, ids_at(history->sorts, sort), sort == 0);
+        notes->listed_in = history->started;
+        notes->sorts = sort + 1;
+    }
+    history->noted = history->sorts->len;
 }
 
 /* The nodes that no sort has told apart yet, going back from the last. */
@@ -73,134 +134,162 @@ typedef struct {
     uint32_t listed, left;   /* in that; those of them that have not */
     uint32_t change;         /* the first that came after the sort at hand */
     bool some_changed;       /* one of them has such a change */
-    WeightFunction function; /* of the last sort that they were weighed for; */
-    float weight;            /* what they weighed; */
-    bool some_hold;          /* whether one of them held its index */
+    WeightFunction function; /* of the last sort that they were weighed for */
+    float plain_mean;        /* an index of this mean leaves tied those that do not hold it, and no other; or NaN */
 } Contest;
 
-static int32_t copies_at_sort(const Contest *contest, NodeId node)
+/* The function's mean, if none of the nodes holds its index and rounding would hide no copy on them; or else NaN. */
+static float plain_mean_of(const WeightFunction *function, const NodeId *tied, uint32_t count)
+{
+    float weight = weight_of(function, tied[0]);
+    bool is_plain = true;
+    for (uint32_t i = 0; i < count; i++)
+        is_plain &= (function->counts->copies[tied[i]] == 0) & (weight_holding(function, tied[i], 1, 0) > weight);
+    return is_plain ? function->index_mean : NAN;
+}
+
+static float weight_at_sort(const Contest *contest, NodeId node)
 {
     const SortHistory *history = contest->history;
+    if (!history->earliest[node])
+        return weight_of(&contest->function, node);
     int32_t copies = contest->function.counts->copies[node];
-    for (uint32_t i = contest->change; history->earliest[node] && i < history->changes->len; i++) {
+    for (uint32_t i = contest->change; i < history->changes->len; i++) {
         const Change *change = &g_array_index(history->changes, Change, i);
         copies -= change->node == node && change->index == contest->function.index ? change->sign : 0;
     }
-    return copies;
+    return scales_add_terms(&contest->function, history->earliest[node]->before, copies);
 }
 
 static void keep_lightest(Contest *contest, DataId index)
 {
     SortHistory *history = contest->history;
     contest->function = weight_function(contest->allocation, index, FOR_MOVING);
-    contest->weight = INFINITY;
+    float least = INFINITY;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < contest->listed; i++) {
         NodeId node = contest->tied[i];
         if (!history->is_tied[node])
             continue;
         history->is_tied[node] = false;
-        const Change *change = history->earliest[node];
-        int32_t copies = copies_at_sort(contest, node);
-        float weight = scales_add_terms(&contest->function,
-                                        change ? change->before : scales_terms_of(&contest->function, node), copies);
-        if (weight > contest->weight)
-            continue;
-        if (weight < contest->weight)
-            kept = contest->some_changed = contest->some_hold = 0;
-        contest->weight = weight;
-        contest->some_changed |= change != NULL;
-        contest->some_hold |= copies > 0;
-        contest->tied[kept++] = node;
+        float weight = weight_at_sort(contest, node);
+        kept = weight < least ? 0 : kept;
+        least = MIN(weight, least);
+        contest->tied[kept] = node;
+        kept += weight == least;
     }
-    for (uint32_t i = 0; i < kept; i++)
-        history->is_tied[contest->tied[i]] = true;
     contest->listed = contest->left = kept;
+    contest->some_changed = false;
+    for (uint32_t i = 0; i < kept; i++) {
+        history->is_tied[contest->tied[i]] = true;
+        contest->some_changed |= history->earliest[contest->tied[i]] != NULL;
+    }
+    contest->plain_mean = plain_mean_of(&contest->function, contest->tied, kept);
 }
 
 /* The same, if those without a copy of the index are known to tie. False if not, or if there is none. */
 static bool drop_holders(Contest *contest, DataId index)
 {
-    SortHistory *history = contest->history;
     IndexSpreads *spreads = contest->allocation->caches->spreads;
     const Spread *spread = index_spread(spreads, contest->allocation, index);
-    if (contest->some_changed || contest->some_hold ||
-        g_array_index(spreads->shapes, Shape, spread->shape).index_mean != contest->function.index_mean)
+    if (contest->some_changed || mean_of(spreads, spread) != contest->plain_mean)
         return false;
     const Holder *holders = spread_holders(spreads, spread);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < spread->holders; i++) {
-        history->dropped[count] = holders[i].node;
-        count += history->is_tied[holders[i].node];
-    }
-    if (count == contest->left)
+    bool *is_tied = contest->history->is_tied;
+    uint32_t count = spread->holders;
+    uint32_t dropping = 0;
+    for (uint32_t i = 0; i < count; i++)
+        dropping += is_tied[holders[i].node];
+    if (dropping == contest->left)
         return false;
-    /* Rounding may hide a copy. */
     for (uint32_t i = 0; i < count; i++)
-        if (weight_holding(&contest->function, history->dropped[i], 1, 0) == contest->weight)
-            return false;
-    for (uint32_t i = 0; i < count; i++)
-        history->is_tied[history->dropped[i]] = false;
-    contest->left -= count;
+        is_tied[holders[i].node] = false;
+    contest->left -= dropping;
     return true;
 }
 
-/* Returns the first sort that saw the model as that one did. */
-static uint32_t go_back_to(Contest *contest, uint32_t sort)
+static void undo_changes_after(Contest *contest, uint32_t sort)
 {
     SortHistory *history = contest->history;
     for (; contest->change > 0; contest->change--) {
         const Change *change = &g_array_index(history->changes, Change, contest->change - 1);
         if (change->sorts <= sort)
-            return change->sorts;
+            return;
         history->earliest[change->node] = change;
         contest->some_changed |= history->is_tied[change->node];
     }
-    return 0;
 }
 
-/* The nodes are tied for the last sort. */
-static Contest start_contest(SortHistory *history, const RoutingAllocation *allocation, NodeId *tied, uint32_t count)
+/* Through the first `sorts`. */
+static NodeId go_back(Contest *contest, uint32_t sorts)
 {
-    DataId index = ids_at(history->sorts, history->sorts->len - 1);
-    Contest contest = { history, allocation, tied, count, count, history->changes->len,
-                        .function = weight_function(allocation, index, FOR_MOVING) };
-    contest.weight = weight_of(&contest.function, tied[0]);
-    for (uint32_t i = 0; i < count; i++) {
-        history->is_tied[tied[i]] = true;
-        history->earliest[tied[i]] = NULL;
-        contest.some_hold |= contest.function.counts->copies[tied[i]] > 0;
+    SortHistory *history = contest->history;
+    for (uint32_t i = 0; i < contest->listed; i++) {
+        history->is_tied[contest->tied[i]] = true;
+        history->earliest[contest->tied[i]] = NULL;
     }
-    if (history->last_search->len < allocation->indices->len)
-        g_array_set_size(history->last_search, allocation->indices->len);
-    g_array_index(history->last_search, uint64_t, index) = ++history->searches;
-    return contest;
+    uint64_t search = ++history->clock;
+    for (uint32_t sort = sorts; contest->left > 1 && sort-- > 0;) {
+        DataId index = ids_at(history->sorts, sort);
+        IndexNotes *notes = &g_array_index(history->notes, IndexNotes, index);
+        undo_changes_after(contest, sort);
+        /* A later sort by the index has left them tied. */
+        if (notes->searched_in == search && !contest->some_changed)
+            continue;
+        notes->searched_in = search;
+        if (!drop_holders(contest, index))
+            keep_lightest(contest, index);
+    }
+    NodeId first = ID_NONE;
+    for (uint32_t i = contest->listed; i-- > 0;) {
+        first = history->is_tied[contest->tied[i]] ? contest->tied[i] : first;
+        history->is_tied[contest->tied[i]] = false;
+    }
+    return first;
+}
+
+/* Drops at once the nodes that hold an index which was sorted by later than any of another's. Returns how many sorts
+ * are left to go through. */
+static uint32_t drop_latest_holders(Contest *contest)
+{
+    const SortHistory *history = contest->history;
+    uint32_t all = history->sorts->len - 1;
+    if (history->common_mean != contest->plain_mean)
+        return all;
+    for (uint32_t i = 0; i < contest->listed; i++)
+        if (history->first_holding[contest->tied[i]] == HAS_CHANGED)
+            return all;
+    const Holding *holdings = &g_array_index(history->holdings, Holding, 0);
+    uint32_t fewest = UINT32_MAX;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < contest->listed && fewest > 0; i++) {
+        uint32_t sorts = 0;
+        for (uint32_t link = history->first_holding[contest->tied[i]]; link != NO_HOLDING && sorts <= fewest;
+             link = holdings[link].next)
+            sorts = MAX(g_array_index(history->notes, IndexNotes, holdings[link].index).sorts, sorts);
+        kept = sorts < fewest ? 0 : kept;
+        fewest = MIN(sorts, fewest);
+        contest->tied[kept] = contest->tied[i];
+        kept += sorts == fewest;
+    }
+    contest->listed = contest->left = kept;
+    return fewest;
 }
 
 NodeId sort_history_first_of(SortHistory *history, const RoutingAllocation *allocation, NodeId *tied, uint32_t count)
 {
     if (count == 1)
         return tied[0];
-    Contest contest = start_contest(history, allocation, tied, count);
-    uint64_t *last_search = &g_array_index(history->last_search, uint64_t, 0);
-    const uint64_t search = history->searches;
-    const DataId *sorts = &g_array_index(history->sorts, DataId, 0);
-    for (uint32_t end = history->sorts->len - 1; end > 0 && contest.left > 1;) {
-        uint32_t first = go_back_to(&contest, end - 1);
-        for (; end > first && contest.left > 1; end--) {
-            DataId index = sorts[end - 1];
-            /* A later sort by the index has left them tied. */
-            if (last_search[index] == search && !contest.some_changed)
-                continue;
-            last_search[index] = search;
-            if (!drop_holders(&contest, index))
-                keep_lightest(&contest, index);
-        }
-    }
-    NodeId first = ID_NONE;
-    for (uint32_t i = contest.listed; i-- > 0;) {
-        first = history->is_tied[tied[i]] ? tied[i] : first;
-        history->is_tied[tied[i]] = false;
-    }
-    return first;
+    note_new_sorts(history, allocation);
+    DataId index = ids_at(history->sorts, history->sorts->len - 1);
+    Contest contest = { history,
+                        allocation,
+                        tied,
+                        count,
+                        count,
+                        history->changes->len,
+                        .function = weight_function(allocation, index, FOR_MOVING) };
+    contest.plain_mean = plain_mean_of(&contest.function, tied, count);
+    uint32_t sorts = drop_latest_holders(&contest);
+    return go_back(&contest, sorts);
 }

@@ -31,9 +31,9 @@ void takers_free(Takers *takers)
     g_free(takers);
 }
 
-void takers_start(Takers *takers)
+void takers_start(Takers *takers, const RoutingAllocation *allocation)
 {
-    sort_history_start(takers->history);
+    sort_history_start(takers->history, allocation);
     takers->are_listed = false;
 }
 
@@ -104,7 +104,8 @@ static NodeId first_yes(const Takers *takers, RoutingAllocation *allocation, con
     const char *setting = deciders_throttling_setting(allocation, copy);
     NodeId node = ID_NONE;
     uint32_t refusals = 0;
-    while ((node = first_node(takers, allocation, barred | (allocation->hold == setting ? LACKS_SLOT : 0))) != ID_NONE) {
+    while ((node = first_node(takers, allocation, barred | (allocation->hold == setting ? LACKS_SLOT : 0))) !=
+           ID_NONE) {
         Decision decision = ask(takers, allocation, copy, node);
         if (decision == YES)
             break;

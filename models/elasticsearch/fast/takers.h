@@ -16,10 +16,10 @@ typedef struct Takers {
     /* The nodes that pass the filters, in the model's order. */
     uint32_t count;
     NodeId *nodes;
-    uint32_t *keys;      /* see weight_as_key */
-    uint32_t *traits;    /* bits: the zone, and more */
-    uint32_t *positions; /* by node: among those, or ID_NONE */
-    NodeId *tied;        /* room for a search */
+    uint32_t *keys;             /* see weight_as_key */
+    uint32_t *traits;           /* bits: the zone, and more */
+    uint32_t *positions;        /* by node: among those, or ID_NONE */
+    NodeId *tied;               /* room for a search */
     NodeId in_zone[MOST_ZONES]; /* one of those nodes, or ID_NONE */
 } Takers;
 
@@ -27,7 +27,7 @@ Takers *takers_new(uint32_t node_room);
 void takers_free(Takers *takers);
 
 /* See sort_history_start. Until the next start, the model may change only by moves that takers_find has chosen. */
-void takers_start(Takers *takers);
+void takers_start(Takers *takers, const RoutingAllocation *allocation);
 /* A DecideMove, for a copy whose index is the last in the history. */
 NodeId takers_find(RoutingAllocation *allocation, const ShardRouting *copy);
 /* The copy has begun to move. */

@@ -18,9 +18,8 @@ static bool admits(const RoutingAllocation *allocation, DataId index, NodeId nod
 }
 
 /* AllocationRoutedStep and DataTierMigrationRoutedStep. */
-bool placement_has_arrived(void *policy, DataId id, unsigned rules)
+bool placement_is_complete(const RoutingAllocation *allocation, DataId id, unsigned rules)
 {
-    const RoutingAllocation *allocation = allocation_of(policy);
     const IndexMetadata *index = index_at(allocation, id);
     for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
         EACH_ROUTING (allocation, shard, copy)
@@ -32,6 +31,11 @@ bool placement_has_arrived(void *policy, DataId id, unsigned rules)
             if (!admits(allocation, id, copy->node, rules))
                 return false;
     return true;
+}
+
+bool placement_has_arrived(void *policy, DataId index, unsigned rules)
+{
+    return allocation_of(policy)->ops->has_arrived(allocation_of(policy), index, rules);
 }
 
 /* WaitForDataTierStep. */

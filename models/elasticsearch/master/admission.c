@@ -67,7 +67,8 @@ static bool counts_for(Admission admission, NodeId node, LimitGroup group)
     return spec->roles.count == 0 && group == NORMAL_GROUP;
 }
 
-static Cap cap_of(Admission admission, LimitGroup group)
+/* It counts no more nodes than `enough_copies` need. */
+static Cap cap_of(Admission admission, LimitGroup group, int64_t enough_copies)
 {
     const ClusterSettings *settings = admission.settings;
     Cap cap =
@@ -75,7 +76,7 @@ static Cap cap_of(Admission admission, LimitGroup group)
                        [FROZEN_GROUP] = { .key = SHARD_LIMIT_KEY ".frozen", .value = settings->frozen_shard_limit },
                        [REMOTE_GROUP] = { .key = REMOTE_SHARD_LIMIT_KEY,
                                           .value = settings->remote_shard_limit } }[group];
-    for (NodeId node = 0; node < admission.cluster->nodes->len; node++)
+    for (NodeId node = 0; node < admission.cluster->nodes->len && cap.nodes * cap.value < enough_copies; node++)
         cap.nodes += counts_for(admission, node, group);
     cap.most_copies = cap.nodes * cap.value;
     int total = group == NORMAL_GROUP ? settings->total_shard_limit : 0;
@@ -91,9 +92,11 @@ static void describe_cap(Cap cap, GString *text)
 /* A request that adds nothing is refused too while the cluster is over its cap; one that takes away is not. */
 static bool has_room(Admission admission, LimitGroup group, int64_t added, GString *refusal)
 {
-    Cap cap = cap_of(admission, group);
-    bool all_would_fit = admission.allocation && admission.allocation->wanted_copies + added <= cap.most_copies;
-    if (cap.nodes == 0 || added < 0 || all_would_fit)
+    int64_t at_most = admission.allocation ? admission.allocation->wanted_copies + added : INT64_MAX;
+    if (added < 0 || at_most <= cap_of(admission, group, at_most).most_copies)
+        return true;
+    Cap cap = cap_of(admission, group, INT64_MAX);
+    if (cap.nodes == 0)
         return true;
     int64_t open = open_copies(admission, group);
     if (open + added <= cap.most_copies)
@@ -194,7 +197,7 @@ static bool fits_at_start(Admission admission, LimitGroup group, GString *refusa
         copies += MIN(copies_of(admission.cluster, index), requested_copies(admission, data->spec));
         any_checked |= !data->spec->placement.row_starts;
     }
-    Cap cap = cap_of(admission, group);
+    Cap cap = cap_of(admission, group, INT64_MAX);
     if (!any_checked || cap.nodes == 0 || copies <= cap.most_copies)
         return true;
     g_string_printf(refusal, "it has %" PRId64 " shard copies, ", copies);

@@ -19,6 +19,7 @@ struct Allocator {
     void (*run_task)(void *allocator, uint32_t unused); /* reroute_task */
     uint32_t term;                                      /* counts masters: a new one has the table alone to go by */
     uint32_t batches_left;                              /* see shard_state.h */
+    bool has_had_drains;
 };
 
 /* For PolicyType. extension.h has allocator_new. */

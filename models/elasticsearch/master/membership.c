@@ -199,6 +199,7 @@ bool membership_drain(void *policy, NodeId node, bool remove, G_GNUC_UNUSED GStr
     RoutingAllocation *allocation = &allocator->allocation;
     routing_node_mut(allocation, node)->drained = true;
     routing_node_mut(allocation, node)->leaves_when_empty = remove;
+    allocator->has_had_drains = true;
     allocation->attributes_stale = true;
     reroute_soon(allocator);
     return true;
@@ -207,7 +208,7 @@ bool membership_drain(void *policy, NodeId node, bool remove, G_GNUC_UNUSED GStr
 void membership_release_drained(Allocator *allocator)
 {
     RoutingAllocation *allocation = &allocator->allocation;
-    for (NodeId node = 0; node < allocation->routing_nodes->len; node++) {
+    for (NodeId node = 0; allocator->has_had_drains && node < allocation->routing_nodes->len; node++) {
         RoutingNode *routing_node = routing_node_mut(allocation, node);
         /* A node that is down may hold the last copy of a shard, so it waits for its return. */
         if (!routing_node->leaves_when_empty || routing_node->routings->len > 0 ||

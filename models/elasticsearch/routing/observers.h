@@ -27,6 +27,8 @@ struct RoutingObserver {
     void (*removals_changed)(RoutingAllocation *allocation);
     /* What settings and labels say of the nodes has been worked out afresh. */
     void (*attributes_refreshed)(RoutingAllocation *allocation);
+    /* Nodes and indices have other hashes. */
+    void (*reordered)(RoutingAllocation *allocation);
     /* The desired balance gets a new result for the shard, which may be the same as the last, or loses it. */
     void (*desired_changed)(RoutingAllocation *allocation, ShardId shard);
     /* In its computation: the shard's sizes are about to be replaced (-1), or have been (+1). */
