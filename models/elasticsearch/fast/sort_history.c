@@ -291,5 +291,5 @@ NodeId sort_history_first_of(SortHistory *history, const RoutingAllocation *allo
                         .function = weight_function(allocation, index, FOR_MOVING) };
     contest.plain_mean = plain_mean_of(&contest.function, tied, count);
     uint32_t sorts = drop_latest_holders(&contest);
-    return go_back(&contest, sorts);
+    return contest.left == 1 ? tied[0] : go_back(&contest, sorts);
 }

@@ -19,6 +19,19 @@ static void add_index(const RoutingAllocation *allocation, const IndexMetadata *
     }
 }
 
+/* The latest index of its stream before it that has not been deleted, or ID_NONE. */
+static DataId earlier_in_stream(RoutingAllocation *allocation, DataId id)
+{
+    const Cluster *cluster = allocation->cluster;
+    uint32_t *gap = &index_mut(allocation, id)->earlier_gap;
+    for (*gap = MAX(*gap, 1); *gap <= id; ++*gap) {
+        const DataSet *earlier = cluster_data(cluster, id - *gap);
+        if (earlier->origin == cluster_data(cluster, id)->origin && !earlier->deleted)
+            return id - *gap;
+    }
+    return ID_NONE;
+}
+
 void forecast_at_rollover(RoutingAllocation *allocation, DataId id)
 {
     const Cluster *cluster = allocation->cluster;
@@ -26,9 +39,9 @@ void forecast_at_rollover(RoutingAllocation *allocation, DataId id)
     SimTime now_ns = cluster_now(cluster);
     Past past = { 0 };
     bool recent = true;
-    for (DataId earlier = id; data->rolls_over && earlier-- > 0;) {
+    for (DataId earlier = id; data->rolls_over && (earlier = earlier_in_stream(allocation, earlier)) != ID_NONE;) {
         IndexMetadata *index = index_mut(allocation, earlier);
-        if (cluster_data(cluster, earlier)->origin != data->origin || index->shards == 0 || index->created_ns == now_ns)
+        if (index->shards == 0 || index->created_ns == now_ns)
             continue;
         if (index->rolled_ns == SIM_NEVER) {
             index->rolled_ns = now_ns;

@@ -6,6 +6,7 @@
 #include "models/elasticsearch/info/forecast.h"
 #include "models/elasticsearch/master/admission.h"
 #include "models/elasticsearch/routing/commits.h"
+#include "models/elasticsearch/routing/listing.h"
 #include "models/elasticsearch/routing/mutable.h"
 #include "models/elasticsearch/routing/observers.h"
 #include "models/elasticsearch/routing/routing.h"
@@ -79,20 +80,6 @@ static uint32_t expanded_copies(const RoutingAllocation *allocation, DataId id, 
     return 1 + (uint32_t)CLAMP(nodes - 1, index->settings.auto_expand->least, index->settings.auto_expand->most);
 }
 
-/* After every index whose hash is no higher. */
-static uint32_t position_in_order(const RoutingAllocation *allocation, uint64_t hash)
-{
-    uint32_t low = 0;
-    for (uint32_t high = allocation->index_order->len; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (index_at(allocation, ids_at(allocation->index_order, middle))->hash > hash)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
-}
-
 static Backing backing_of(IndexKind kind)
 {
     if (kind.mounted)
@@ -127,7 +114,7 @@ void indices_register(RoutingAllocation *allocation, DataId id)
     NOTIFY(resized, allocation);
     indices_set_storage(allocation, id);
 
-    g_array_insert_val(allocation->index_order, position_in_order(allocation, index->hash), id);
+    g_array_insert_val(allocation->index_order, listing_indices_up_to(allocation, index->hash), id);
     allocation->wanted_primaries += index->shards;
     node_attributes_refresh(allocation);
     node_attributes_refresh_index(allocation, id);
@@ -285,7 +272,7 @@ void indices_deleting(void *policy, DataId id)
     }
     indices_want_copies(allocation, id, 0);
     allocation->wanted_primaries -= index->shards;
-    g_array_remove_index(allocation->index_order, ids_find(allocation->index_order, id));
+    g_array_remove_index(allocation->index_order, listing_place_of_index(allocation, id));
     index_clear(index);
     reroute_soon(allocator);
 }

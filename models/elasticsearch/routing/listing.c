@@ -69,3 +69,24 @@ const GArray *listing_unassigned(RoutingAllocation *allocation)
     allocation->unassigned_in_order = true;
     return list;
 }
+
+uint32_t listing_indices_up_to(const RoutingAllocation *allocation, uint64_t hash)
+{
+    uint32_t low = 0;
+    for (uint32_t high = allocation->index_order->len; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (index_at(allocation, ids_at(allocation->index_order, middle))->hash > hash)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+uint32_t listing_place_of_index(const RoutingAllocation *allocation, DataId index)
+{
+    uint32_t place = listing_indices_up_to(allocation, index_at(allocation, index)->hash) - 1;
+    while (ids_at(allocation->index_order, place) != index)
+        place--;
+    return place;
+}

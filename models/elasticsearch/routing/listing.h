@@ -11,3 +11,7 @@ void listing_sort_node(RoutingAllocation *allocation, NodeId node);
 void listing_forget_arrivals(RoutingAllocation *allocation);
 /* The unassigned copies: by index priority, then shard number. Valid until the next call. */
 const GArray *listing_unassigned(RoutingAllocation *allocation);
+/* How many of the indices that exist have no higher hash. */
+uint32_t listing_indices_up_to(const RoutingAllocation *allocation, uint64_t hash);
+/* In `index_order`. */
+uint32_t listing_place_of_index(const RoutingAllocation *allocation, DataId index);

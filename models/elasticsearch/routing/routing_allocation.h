@@ -138,6 +138,7 @@ typedef struct {
     uint64_t hash;
     SimTime created_ns, rolled_ns; /* the latter is SIM_NEVER until a newer index takes its writes */
     double size_forecast, load_forecast;
+    uint32_t earlier_gap; /* no index between it and that so many ids lower is of its stream and exists */
 } IndexMetadata;
 
 typedef struct {

@@ -104,21 +104,6 @@ static void note_stale_shard(KeptBalance *kept, ShardId shard)
         disk_ledger_reserve(&kept->ledger, shard, copy->node, simulation_reserved_for(scratch, copy));
 }
 
-static uint32_t place_of_index(const RoutingAllocation *scratch, DataId index)
-{
-    uint32_t low = 0;
-    for (uint32_t high = scratch->index_order->len; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (index_at(scratch, ids_at(scratch->index_order, middle))->hash < index_at(scratch, index)->hash)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    while (ids_at(scratch->index_order, low) != index)
-        low++;
-    return low;
-}
-
 static bool is_at_rest(const RoutingAllocation *scratch, ShardId shard)
 {
     EACH_ROUTING (scratch, shard, copy)
@@ -152,7 +137,7 @@ static void resume_in_turn(RoutingAllocation *scratch, const GArray *shards)
         if (is_at_rest(scratch, ids_at(shards, i)))
             continue;
         const ShardRouting *primary = primary_of(scratch, ids_at(shards, i));
-        uint64_t place = place_of_index(scratch, primary->index) + 1;
+        uint64_t place = listing_place_of_index(scratch, primary->index) + 1;
         Turn turn = { place << PLACE_SHIFT | (uint64_t)primary->number << NUMBER_SHIFT, primary->shard };
         g_array_append_val(turns, turn);
     }
