@@ -1,5 +1,6 @@
 #include "models/elasticsearch/fast/sort_history.h"
 
+#include <float.h>
 #include <string.h>
 
 #include "models/elasticsearch/fast/caches.h"
@@ -142,9 +143,14 @@ typedef struct {
 static float plain_mean_of(const WeightFunction *function, const NodeId *tied, uint32_t count)
 {
     float weight = weight_of(function, tied[0]);
+    /* A plain weight is rounded at about its own size, or that of its index's term. */
+    bool shows = function->plain && function->index_factor * (1 - 8 * FLT_EPSILON * (function->index_mean + 1)) >
+                                        8 * FLT_EPSILON * fabsf(weight);
     bool is_plain = true;
     for (uint32_t i = 0; i < count; i++)
-        is_plain &= (function->counts->copies[tied[i]] == 0) & (weight_holding(function, tied[i], 1, 0) > weight);
+        is_plain &= function->counts->copies[tied[i]] == 0;
+    for (uint32_t i = 0; !shows && i < count; i++)
+        is_plain &= weight_holding(function, tied[i], 1, 0) > weight;
     return is_plain ? function->index_mean : NAN;
 }
 
@@ -273,6 +279,7 @@ static uint32_t drop_latest_holders(Contest *contest)
         kept += sorts == fewest;
     }
     contest->listed = contest->left = kept;
+    contest->change = 0; /* none is theirs */
     return fewest;
 }
 

@@ -9,11 +9,13 @@
 enum { LACKS_SLOT = 1 << MOST_ZONES, REFUSES = 2 << MOST_ZONES };
 /* Then all nodes are asked. */
 enum { MOST_REFUSALS = 3 };
+/* The lists are filled up to whole blocks, with nodes that refuse. */
+enum { BLOCK = 32 };
 
 Takers *takers_new(uint32_t node_room)
 {
-    size_t room = node_room;
-    uint32_t *lists = g_new(uint32_t, 5 * room + 1);
+    size_t room = (size_t)node_room + BLOCK;
+    uint32_t *lists = g_new0(uint32_t, 5 * room);
     Takers *takers = g_new(Takers, 1);
     *takers = (Takers){ .history = sort_history_new(node_room),
                         .nodes = lists,
@@ -63,6 +65,8 @@ static void list_nodes(Takers *takers, const RoutingAllocation *allocation, cons
             1U << zone_number(zones, node) | (deciders_has_incoming_slot(allocation, copy, node) ? 0 : LACKS_SLOT);
         weigh(takers, function, node, 0);
     }
+    for (uint32_t i = count; i < count + BLOCK; i++)
+        takers->traits[i] = REFUSES;
     takers->count = count;
     takers->are_listed = true;
     takers->admits = filter_index_nodes(allocation, copy->index);
@@ -77,17 +81,25 @@ WIDEST_VECTORS static uint32_t lowest_key(const uint32_t *keys, const uint32_t *
     return lowest;
 }
 
+/* One bit for each of a block of nodes. */
+WIDEST_VECTORS static uint32_t find_key(const uint32_t *keys, const uint32_t *traits, uint32_t key, uint32_t barred)
+{
+    uint32_t bits = 0;
+    for (uint32_t i = 0; i < BLOCK; i++)
+        bits |= (uint32_t)(((keys[i] ^ key) | (traits[i] & barred)) == 0) << i;
+    return bits;
+}
+
 /* Of the nodes that have none of the `barred` traits; or ID_NONE. */
 static NodeId first_node(const Takers *takers, const RoutingAllocation *allocation, uint32_t barred)
 {
-    const Takers fixed = *takers; /* which no store to the list can change, as the compiler now sees */
-    uint32_t lowest = lowest_key(fixed.keys, fixed.traits, fixed.count, barred);
+    uint32_t lowest = lowest_key(takers->keys, takers->traits, takers->count, barred);
     uint32_t count = 0;
-    for (size_t i = 0; i < fixed.count; i++) {
-        fixed.tied[count] = fixed.nodes[i];
-        count += ((fixed.keys[i] ^ lowest) | (fixed.traits[i] & barred)) == 0;
-    }
-    return count == 0 ? ID_NONE : sort_history_first_of(fixed.history, allocation, fixed.tied, count);
+    for (uint32_t first = 0; first < takers->count; first += BLOCK)
+        for (uint32_t bits = find_key(takers->keys + first, takers->traits + first, lowest, barred); bits != 0;
+             bits &= bits - 1)
+            takers->tied[count++] = takers->nodes[first + (uint32_t)__builtin_ctz(bits)];
+    return count == 0 ? ID_NONE : sort_history_first_of(takers->history, allocation, takers->tied, count);
 }
 
 static Decision ask(const Takers *takers, const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node)

@@ -13,8 +13,6 @@ struct TiePart {
     float bare_weight;   /* and the first of those; NaN if they differ */
 };
 
-enum { FETCH_DISTANCE = 4 };
-
 HolderTies holder_ties_new(uint32_t node_room)
 {
     size_t parts = (size_t)node_room + 2;
@@ -111,14 +109,23 @@ static inline void take_to_back(Splitting *splitting, NodeId node)
         ties->free_parts[splitting->freed++] = number;
 }
 
-static inline void split_by_counts(Splitting *splitting, const Holder *holders, uint32_t count)
+/* A node that is found alone in its part takes its place, so that later indices pass it over at a glance. */
+static inline void split_by_counts(Splitting *splitting, NodeId *order, const Holder *holders, uint32_t count)
 {
     const HolderTies *ties = &splitting->ties;
-    for (uint32_t i = 0; i < count; i++) {
-        splitting->step += i == 0 || holders[i].copies != holders[i - 1].copies;
-        const TiePart *part = &ties->parts[ties->part_of[holders[i].node]];
-        if ((part->count > 1) | (part->step == splitting->step))
-            take_to_back(splitting, holders[i].node);
+    int32_t copies = 0;
+    for (const Holder *holder = holders; holder < holders + count; holder++) {
+        if (G_LIKELY(ties->part_of[holder->node] == 0))
+            continue;
+        splitting->step += holder->copies != copies;
+        copies = holder->copies;
+        const TiePart *part = &ties->parts[ties->part_of[holder->node]];
+        if (part->count > 1 || part->step == splitting->step) {
+            take_to_back(splitting, holder->node);
+        } else {
+            order[part->first] = holder->node;
+            ties->part_of[holder->node] = 0;
+        }
     }
 }
 
@@ -200,29 +207,24 @@ void holder_ties_break(HolderTies *ties, IndexSpreads *spreads, const RoutingAll
         splitting.function = weight_function(allocation, sorts[sort_count - 1], FOR_MOVING);
         memcpy(ties->open, ties->tied, ties->count * sizeof *ties->open);
     }
-    /* Part 0 has the nodes outside the groups, which are passed over like those that are alone in theirs. */
+    /* Part 0 has the nodes outside the groups and those that have their places, which are passed over like those that
+     * are alone in theirs. */
     ties->parts[0] = (TiePart){ .count = 1 };
     for (uint32_t sort = sort_count; sort-- > 0 && splitting.made - splitting.freed < ties->count;) {
-        if (sort >= 2 * FETCH_DISTANCE) {
-            __builtin_prefetch(&g_array_index(spreads->of_index, Spread, sorts[sort - 2 * FETCH_DISTANCE]));
-            const Holder *soon =
-                spread_holders(spreads, &g_array_index(spreads->of_index, Spread, sorts[sort - FETCH_DISTANCE]));
-            __builtin_prefetch(soon);
-            __builtin_prefetch(soon + 8);
-        }
         /* An index's latest sort leaves nothing for its earlier ones to tell apart. */
         if (last_break[sorts[sort]] == ties->breaks)
             continue;
         last_break[sorts[sort]] = ties->breaks;
         const Spread *spread = index_spread(spreads, allocation, sorts[sort]);
         if (alike)
-            split_by_counts(&splitting, spread_holders(spreads, spread), spread->holders);
+            split_by_counts(&splitting, allocation->model->order, spread_holders(spreads, spread), spread->holders);
         else
             split_by_weights(&splitting, allocation, spreads, sorts[sort]);
     }
     for (uint32_t i = 0; i < ties->count; i++) {
         NodeId node = ties->tied[i];
-        allocation->model->order[ties->parts[ties->part_of[node]].first++] = node;
+        if (ties->part_of[node] != 0)
+            allocation->model->order[ties->parts[ties->part_of[node]].first++] = node;
         ties->part_of[node] = 0;
     }
     ties->groups = ties->count = 0;
