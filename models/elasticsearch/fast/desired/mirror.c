@@ -184,25 +184,26 @@ static void take_sizes(Mirror *mirror, ShardId shard)
     mirror_sizes_replaced(mirror, shard, 1);
 }
 
-/* The last of a shard's list first, so that each is the head in its turn. Returns whether any is new. */
-static bool copy_routings(RoutingAllocation *scratch, RoutingId id)
+/* The whole list is linked before any copy is added, as an observer may count the shard's copies. */
+static void copy_routings(RoutingAllocation *scratch, ShardId shard)
 {
-    if (id == ID_NONE)
-        return false;
-    const ShardRouting *real = routing_at(scratch->original, id);
-    bool any_added = copy_routings(scratch, real->next);
-    ShardRouting *copy = routing_mut(scratch, id);
-    bool is_added = copy->state == FREE_ROUTING;
-    uint32_t position = copy->position;
-    *copy = *real;
-    copy->transfer = ID_NONE;
-    copy->position = position;
-    shard_table_mut(scratch, copy->shard)->first = id;
-    if (is_added)
-        shard_routing_end_change(scratch, copy);
-    else if (any_added)
-        NOTIFY(copy_changed, scratch, copy);
-    return any_added || is_added;
+    *shard_table_mut(scratch, shard) = *shard_table_at(scratch->original, shard);
+    EACH_ROUTING (scratch->original, shard, real) {
+        ShardRouting *copy = routing_mut(scratch, routing_id(scratch->original, real));
+        uint32_t position = copy->position;
+        uint8_t state = copy->state;
+        *copy = *real;
+        copy->transfer = ID_NONE;
+        copy->position = position;
+        copy->state = state;
+    }
+    EACH_ROUTING (scratch->original, shard, real) {
+        ShardRouting *copy = routing_mut(scratch, routing_id(scratch->original, real));
+        if (copy->state == FREE_ROUTING) {
+            copy->state = real->state;
+            shard_routing_end_change(scratch, copy);
+        }
+    }
 }
 
 /* A little sooner, for rounding. */
@@ -218,8 +219,7 @@ static SimTime under_forecast_until_ns(const RoutingAllocation *allocation, Shar
 
 static void copy_shard(Mirror *mirror, const RoutingAllocation *allocation, ShardId shard)
 {
-    RoutingId first = shard_table_at(allocation, shard)->first;
-    if (first != ID_NONE) {
+    if (shard_table_at(allocation, shard)->first != ID_NONE) {
         Copied *copied = &g_array_index(mirror->copied, Copied, shard);
         copied->sizes = cluster_info_peek_sizes(allocation, shard);
         take_sizes(mirror, shard);
@@ -228,8 +228,7 @@ static void copy_shard(Mirror *mirror, const RoutingAllocation *allocation, Shar
             copied->unweighed_until_ns = under_forecast_until_ns(allocation, shard, &copied->sizes);
         }
     }
-    *shard_table_mut(mirror->scratch, shard) = *shard_table_at(allocation, shard);
-    copy_routings(mirror->scratch, first);
+    copy_routings(mirror->scratch, shard);
 }
 
 /* None of its copies is in the model. */
