@@ -3,7 +3,6 @@
 #include <criterion/criterion.h>
 
 #include "tests/differential/with_ops.h"
-#include "tests/support/random_scenario.h"
 
 #define TIER INDEX_ALLOCATION "require.tier: "
 
@@ -78,9 +77,7 @@ static char *tiered_scenario(uint64_t seed)
 
 Test(balancer, tiers_with_rollovers)
 {
-    Seeds seeds = seeds_to_try(60);
-    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
-        expect_record_of_rule(tiered_scenario, seed);
+    expect_records_of_rule(tiered_scenario, 60);
 }
 
 /* So many nodes that an index is on few of them. All streams roll over together, and copies wait for slots. */
@@ -106,12 +103,7 @@ static char *backlog_scenario(uint64_t seed)
 
 Test(balancer, backlog_on_wide_tiers)
 {
-    AllocatorOps rule = rule_on_the_same_clock();
-    Seeds seeds = seeds_to_try(10);
-    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
-        g_autofree char *yaml = backlog_scenario(seed);
-        expect_same_record(yaml, seed, &rule);
-    }
+    expect_records_of_rule(backlog_scenario, 10);
 }
 
 /* Copies must leave nodes that pass their filter, so the sources are among the nodes that are sorted. With equal
@@ -137,9 +129,7 @@ static char *within_a_tier_scenario(uint64_t seed)
 
 Test(balancer, moves_within_a_tier)
 {
-    Seeds seeds = seeds_to_try(24);
-    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
-        expect_record_of_rule(within_a_tier_scenario, seed);
+    expect_records_of_rule(within_a_tier_scenario, 24);
 }
 
 Test(balancer, a_source_ties_again_after_its_move)
@@ -195,9 +185,7 @@ static char *lost_zone_scenario(uint64_t seed)
 
 Test(balancer, after_the_loss_of_a_zone)
 {
-    Seeds seeds = seeds_to_try(60);
-    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
-        expect_record_of_rule(lost_zone_scenario, seed);
+    expect_records_of_rule(lost_zone_scenario, 60);
 }
 
 /* A second attribute refuses one node of a zone, and not another. */

@@ -4,7 +4,6 @@
 #include <criterion/criterion.h>
 
 #include "tests/differential/with_ops.h"
-#include "tests/support/random_scenario.h"
 
 static const char *const versions[] = { "elasticsearch-8\nversion: \"8.17\"", "elasticsearch-8",
                                         "elasticsearch-9\nversion: \"9.1\"", "elasticsearch-9" };
@@ -47,13 +46,6 @@ static const char *const actions[] = {
     ("set: {settings: {" ALLOCATION "total_shards_per_node: 9}}"),
     "create_data: {name: new, count: 2, shards: 3, shard_size: 1gb}",
 };
-
-static void expect_records_of_rule(char *(*write)(uint64_t seed), uint64_t quick_sample)
-{
-    Seeds seeds = seeds_to_try(quick_sample);
-    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
-        expect_record_of_rule(write, seed);
-}
 
 static char *backlog_scenario(uint64_t seed)
 {
@@ -124,12 +116,7 @@ static char *sparse_scenario(uint64_t seed)
 
 Test(desired, ranks_sparse_indices_round_after_round)
 {
-    AllocatorOps rule = rule_on_the_same_clock();
-    Seeds seeds = seeds_to_try(12);
-    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
-        g_autofree char *yaml = sparse_scenario(seed);
-        expect_same_record(yaml, seed, &rule);
-    }
+    expect_records_of_rule(sparse_scenario, 12);
 }
 
 /* Awareness refuses a copy the zone of its sibling, which is often that of the lightest node. */

@@ -4,6 +4,7 @@
 
 #include "models/cluster/policy.h"
 #include "tests/support/difference.h"
+#include "tests/support/random_scenario.h"
 #include "tests/support/simulate.h"
 
 Record *run_with_ops(const Scenario *scenario, uint64_t seed, const AllocatorOps *ops)
@@ -44,4 +45,11 @@ void expect_record_of_rule(char *(*write)(uint64_t seed), uint64_t seed)
     AllocatorOps rule = rule_on_the_same_clock();
     g_autofree char *yaml = write(seed);
     expect_same_record(yaml, seed, &rule);
+}
+
+void expect_records_of_rule(char *(*write)(uint64_t seed), uint64_t quick_sample)
+{
+    Seeds seeds = seeds_to_try(quick_sample);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
+        expect_record_of_rule(write, seed);
 }

@@ -13,3 +13,5 @@ AllocatorOps rule_on_the_same_clock(void);
 void expect_same_record(const char *yaml, uint64_t seed, const AllocatorOps *ops);
 /* For the scenario that `write` draws from the seed, against rule_on_the_same_clock. */
 void expect_record_of_rule(char *(*write)(uint64_t seed), uint64_t seed);
+/* The same for the first so many seeds, or for those that SHARDSIM_SEEDS names. */
+void expect_records_of_rule(char *(*write)(uint64_t seed), uint64_t quick_sample);
