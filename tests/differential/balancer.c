@@ -199,3 +199,18 @@ Test(balancer, after_an_index_with_strays)
 {
     expect_record_of_rule(tiered_scenario, 656);
 }
+
+/* No node is cold, so the lifecycles wait, until the indices are let stay where they are. */
+static char *waiting_scenario(G_GNUC_UNUSED uint64_t seed)
+{
+    return g_strdup("system: elasticsearch-7\nduration: 3h\nnodes: [{name: n, count: 3, labels: {tier: hot}}]\n"
+                    "data:\n  - {name: s, workload: {writes: 1mb/s},\n"
+                    "     lifecycle: {rollover: {max_age: 20m}, delete: {min_age: 30m},\n"
+                    "                 warm: {min_age: 10m, settings: {" TIER "cold}}}}\n"
+                    "events: [{at: 2h, set: {data: s, settings: {" TIER "hot}}}]\n");
+}
+
+Test(balancer, a_setting_ends_the_wait_of_a_lifecycle)
+{
+    expect_record_of_rule(waiting_scenario, 1);
+}

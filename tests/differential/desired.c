@@ -176,3 +176,44 @@ Test(desired, a_tie_by_rounding_holds_for_one_size_of_index_alone)
 {
     expect_record_of_rule(rounding_scenario, 81);
 }
+
+/* Write indices weigh their forecasts until they outgrow them, while their true sizes fill the disks. */
+static char *outgrowing_scenario(uint64_t seed)
+{
+    static const char *const changes[] = {
+        "workload: {data: s1, writes: 90mb}",       "workload: {data: s2, writes: 60mb}",
+        "add_nodes: {name: n, count: 1, like: n}",  "drain: {nodes: {random: 1}}",
+        "fill_disk: {nodes: {random: 2}, to: 83%}", "fill_disk: {nodes: {random: 2}, to: 89%}",
+    };
+    g_autoptr(Random) random = random_new(seed, "outgrowing");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "system: %s\nduration: 20m\nnodes: [{name: n, count: %u, disk: {capacity: 40gb}}]\ndata:\n",
+                    versions[seed % G_N_ELEMENTS(versions)], 5 + random_below(random, 4));
+    for (int stream = 1; stream <= 3; stream++)
+        g_string_append_printf(text,
+                               "  - {name: s%d, shards: %u, workload: {writes: 15mb/s},\n"
+                               "     lifecycle: {age: 12m, rollover: {max_age: 6m}, delete: {min_age: 6m}}}\n",
+                               stream, 1 + random_below(random, 4));
+    g_string_append(text, "settings: {indices.recovery.max_bytes_per_sec: 30mb, " ALLOCATION
+                          "balance.disk_usage: 5e-10}\nevents:\n");
+    for (int event = 0; event < 6; event++) {
+        uint32_t time_s = 360 + random_below(random, 600);
+        g_string_append_printf(text, "  - {at: %us, %s}\n", time_s, PICK(random, changes));
+    }
+    return g_string_free(text, FALSE);
+}
+
+Test(desired, with_shards_that_outgrow_their_forecast)
+{
+    expect_records_of_rule(outgrowing_scenario, 30);
+}
+
+Test(desired, a_shard_that_has_jumped_is_charged_as_it_grows)
+{
+    expect_record_of_rule(outgrowing_scenario, 53);
+}
+
+Test(desired, a_move_changes_the_heaviest_holder_and_not_the_shape)
+{
+    expect_record_of_rule(sparse_scenario, 41);
+}

@@ -60,3 +60,26 @@ Test(forced_moves, among_nodes_that_tie)
 {
     expect_records_of_rule(tied_scenario, 100);
 }
+
+/* Two nodes tie by rounding for one index, and not for another with more shards. */
+Test(forced_moves, an_index_of_another_mean_breaks_the_tie)
+{
+    expect_record_of_rule(tied_scenario, 257);
+}
+
+/* OpenSearch has slots of their own for a new index's replicas, so a node may be full for those and free for others. */
+static char *two_pools_scenario(uint64_t seed)
+{
+    return g_strdup_printf("system: opensearch-2\nduration: 5m\nnodes: [{name: n, count: %u}]\n"
+                           "data: [{name: d, count: 30, shards: 2, shard_size: 2gb}]\n"
+                           "settings: {" ALLOCATION "node_initial_replicas_recoveries: 1,\n"
+                           "           " ALLOCATION "node_concurrent_outgoing_recoveries: 1}\n"
+                           "events:\n  - {at: 0s, fail: {nodes: {random: 3}}}\n"
+                           "  - {at: 65s, create_data: {name: new, count: 40, shards: 2, shard_size: 2gb}}\n",
+                           12 + (unsigned)(seed % 9));
+}
+
+Test(forced_moves, new_and_lost_replicas_in_one_reroute)
+{
+    expect_records_of_rule(two_pools_scenario, 9);
+}

@@ -50,14 +50,13 @@ typedef struct {
     bool hold_is_noted; /* of the copies that cannot be sent */
 } Phase;
 
-/* A node that replaces another is looked for in the model's order. */
+/* No sort is postponed. A node that replaces another is looked for in the model's order. */
 static void choose_way(Phase *phase)
 {
     RoutingAllocation *allocation = phase->allocation;
     if (phase->goes_by_history || allocation->has_shutdowns || rebalancing_may_follow(allocation) ||
         !scales_go_by_terms(allocation))
         return;
-    lazy_sorter_catch_up(allocation);
     takers_start(allocation->caches->takers, allocation);
     phase->goes_by_history = true;
 }
