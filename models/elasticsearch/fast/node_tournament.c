@@ -158,7 +158,9 @@ static void turn_to(NodeTournament *tournament, const ShardRouting *copy)
     } else if (last.index != copy->index) {
         model_find_highest_primaries(allocation, copy->index, tournament->above_primaries);
         holds = false;
-    } else if ((holds &= passed <= copy->number)) {
+    } else if (passed > copy->number) {
+        holds = false;
+    } else if (holds) {
         pass_primaries(tournament, passed);
     }
     const ShardRouting *seeker = &tournament->slot_seeker;
