@@ -7,8 +7,6 @@
 
 /* The traits after those of the zones. The second holds for one copy. */
 enum { LACKS_SLOT = 1 << MOST_ZONES, REFUSES = 2 << MOST_ZONES };
-/* Then all nodes are asked. */
-enum { MOST_REFUSALS = 3 };
 /* The lists are filled up to whole blocks, with nodes that refuse. */
 enum { BLOCK = 32 };
 
@@ -36,7 +34,7 @@ void takers_free(Takers *takers)
 void takers_start(Takers *takers, const RoutingAllocation *allocation)
 {
     sort_history_start(takers->history, allocation);
-    takers->are_listed = false;
+    takers->are_listed = takers->some_refuse = false;
 }
 
 static inline void weigh(const Takers *takers, const WeightFunction *function, NodeId node, int32_t copies)
@@ -102,33 +100,41 @@ static NodeId first_node(const Takers *takers, const RoutingAllocation *allocati
     return count == 0 ? ID_NONE : sort_history_first_of(takers->history, allocation, takers->tied, count);
 }
 
-static Decision ask(const Takers *takers, const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node)
+/* Of the nodes without the `barred` traits, marks those that say worse than `at_worst` and could come first. */
+static void mark_refusals(const Takers *takers, const RoutingAllocation *allocation, const ShardRouting *copy,
+                          uint32_t barred, Decision at_worst)
 {
-    Decision decision = deciders_can_allocate(allocation, copy, node, ASK_USUAL, NULL);
-    /* A THROTTLE can only note the hold, which the first does. */
-    if (decision == NO || (decision == THROTTLE && allocation->hold == deciders_throttling_setting(allocation, copy)))
-        takers->traits[takers->positions[node]] |= REFUSES;
-    return decision;
+    uint32_t lowest = UINT32_MAX;
+    for (uint32_t i = 0; i < takers->count; i++) {
+        if (takers->keys[i] > lowest || takers->traits[i] & barred)
+            continue;
+        if (deciders_can_allocate(allocation, copy, takers->nodes[i], ASK_USUAL, NULL) > at_worst)
+            takers->traits[i] |= REFUSES;
+        else
+            lowest = takers->keys[i];
+    }
 }
 
-static NodeId first_yes(const Takers *takers, RoutingAllocation *allocation, const ShardRouting *copy, uint32_t barred)
+/* A THROTTLE can only note the hold, so it counts as a refusal once that is noted. */
+static NodeId first_yes(Takers *takers, RoutingAllocation *allocation, const ShardRouting *copy, uint32_t barred)
 {
     const char *setting = deciders_throttling_setting(allocation, copy);
     NodeId node = ID_NONE;
-    uint32_t refusals = 0;
-    while ((node = first_node(takers, allocation, barred | (allocation->hold == setting ? LACKS_SLOT : 0))) !=
-           ID_NONE) {
-        Decision decision = ask(takers, allocation, copy, node);
-        if (decision == YES)
+    for (;;) {
+        bool is_noted = allocation->hold == setting;
+        barred |= is_noted ? LACKS_SLOT : 0;
+        if (takers->some_refuse)
+            mark_refusals(takers, allocation, copy, barred, is_noted ? YES : THROTTLE);
+        node = first_node(takers, allocation, barred);
+        Decision decision = node == ID_NONE ? NO : deciders_can_allocate(allocation, copy, node, ASK_USUAL, NULL);
+        if (node == ID_NONE || decision == YES)
             break;
-        if (decision == THROTTLE)
+        if (decision == THROTTLE && !is_noted)
             allocation->hold = setting;
-        refusals++;
-        for (uint32_t i = 0; refusals >= MOST_REFUSALS && i < takers->count; i++)
-            if (!(takers->traits[i] & barred))
-                ask(takers, allocation, copy, takers->nodes[i]);
+        else
+            takers->some_refuse = true;
     }
-    for (uint32_t i = 0; refusals > 0 && i < takers->count; i++)
+    for (uint32_t i = 0; takers->some_refuse && i < takers->count; i++)
         takers->traits[i] &= ~(uint32_t)REFUSES;
     return node;
 }

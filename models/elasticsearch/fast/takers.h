@@ -11,6 +11,7 @@
 typedef struct Takers {
     SortHistory *history;
     bool are_listed;
+    bool some_refuse;   /* one has, since the start; so the deciders are asked before ties are broken */
     const bool *admits; /* as filter_index_nodes gave it for them */
     float index_mean;
     /* The nodes that pass the filters, in the model's order. */
