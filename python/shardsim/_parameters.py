@@ -10,6 +10,7 @@ import typing
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from ._snapshot import snapshot
 from ._values import plain, word
 from .errors import InputError
 from .policy import Policy, Unit, attributes_of
@@ -95,6 +96,27 @@ class Recipe:
             name: _parameter(plain(value), _without_none(hints.get(name))) for name, value in self.arguments.items()
         }
         self.parameters = {name: parameter for name, parameter in found.items() if parameter}
+        self._check_changes_in_place(policy)
+
+    def _check_changes_in_place(self, policy: Policy) -> None:
+        """Such a change reaches the runs only if the constructor keeps its argument as it is."""
+        making = policy._making
+        attributes = {name: value for name, value in attributes_of(policy).items() if name != "_making"}
+        contents = snapshot(policy, attributes)
+        changed = [name for name, was in making.contents.items() if contents.get(name) != was]
+        arguments = snapshot(policy, {"positional": making.positional, "named": making.named})
+        doubted = changed if arguments == making.argument_contents else list(making.contents)
+        if not doubted:
+            return
+        in_a_run, in_another = (snapshot(fresh, attributes_of(fresh)) for fresh in (self.make({}), self.make({})))
+        for name in doubted:
+            is_by_chance = name not in changed and in_a_run.get(name) != in_another.get(name)
+            if in_a_run.get(name) != contents.get(name) and not is_by_chance:
+                what = f'"{name}"' if name in changed else f'an argument that "{name}" comes from'
+                raise InputError(
+                    f"{self.kind.__name__}: {what} was changed after the policy was made, but each run makes the "
+                    "policy again; pass the finished value to the constructor"
+                )
 
     def _fresh(self, name: str, value: object) -> object:
         """A default that is no container may be a marker that is known by its identity, as a dataclass's are."""
@@ -111,4 +133,5 @@ class Recipe:
                 positional.extend(named.pop(name))
             elif parameter.kind in (parameter.POSITIONAL_ONLY, parameter.POSITIONAL_OR_KEYWORD):
                 positional.append(named.pop(name))
-        return self.kind(*positional, **named)
+        policy: Policy = type.__call__(self.kind, *positional, **named)  # a run's own policy needs no snapshots
+        return policy

@@ -9,6 +9,7 @@ from types import MemberDescriptorType
 from typing import Annotated, Any, ClassVar, NamedTuple
 
 from ._library import lib
+from ._snapshot import snapshot
 from .simulation import Event, Question, Simulation, Weighing
 
 
@@ -33,11 +34,13 @@ Share = Annotated[float, Unit.SHARE]
 
 
 class Making(NamedTuple):
-    """The call that made a policy, and the attributes that it came out with."""
+    """The call that made a policy, the attributes that it came out with, and snapshots of both."""
 
     positional: tuple[Any, ...]
     named: dict[str, Any]
     attributes: dict[str, Any]
+    contents: dict[str, bytes]
+    argument_contents: dict[str, bytes]
 
 
 def attributes_of(policy: object) -> dict[str, Any]:
@@ -50,8 +53,11 @@ def attributes_of(policy: object) -> dict[str, Any]:
 class _RemembersMaking(ABCMeta):
     def __call__(cls, /, *positional: Any, **named: Any) -> Any:
         policy = super().__call__(*positional, **named)
+        attributes = attributes_of(policy)
+        arguments = snapshot(policy, {"positional": positional, "named": named})
+        making = Making(positional, named, attributes, snapshot(policy, attributes), arguments)
         # A frozen dataclass refuses a plain assignment.
-        object.__setattr__(policy, "_making", Making(positional, named, attributes_of(policy)))
+        object.__setattr__(policy, "_making", making)
         return policy
 
 

@@ -1,5 +1,6 @@
 import functools
 import os
+import random
 import sys
 import threading
 import traceback
@@ -87,6 +88,53 @@ def test_a_parameter_that_would_be_lost_is_refused(loss: dict[str, Any]) -> None
     policy.count = 2
     with pytest.raises(shardsim.InputError, match='"count" was set after'):
         shardsim.run(loss, policy=policy)
+
+
+class Listing(Echo):
+    def __init__(self, kept: list[int], copied: list[int]) -> None:
+        super().__init__()
+        self.kept, self.copied, self.built = kept, set(copied), {"racks": [1]}
+        self.draws, self.lock, self.hook = random.Random(), threading.Lock(), self.create
+
+    def create(self, sim: Simulation) -> None:
+        self.count = len(self.kept)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda policy, _: policy.built["racks"].append(2), '"built" was changed after'),
+        (lambda policy, _: policy.copied.add(2), '"copied" was changed after'),
+        (lambda policy, _: policy.draws.seed(2), '"draws" was changed after'),
+        (lambda policy, _: delattr(policy, "built"), '"built" was changed after'),
+        (lambda _, copied: copied.append(2), 'an argument that "copied" comes from was changed'),
+    ],
+)
+def test_a_change_in_place_that_would_be_lost_is_refused(loss: dict[str, Any], change: Any, message: str) -> None:
+    copied = [1]
+    policy = Listing([], copied)
+    change(policy, copied)
+    with pytest.raises(shardsim.InputError, match=message):
+        shardsim.run(loss, policy=policy)
+
+
+def test_a_change_to_an_argument_that_is_kept_reaches_the_run(loss: dict[str, Any]) -> None:
+    policy = Listing([], [])
+    assert shardsim.run(loss, policy=policy).summary["figures"]["count"] == 0
+    policy.kept += [4, 5]
+    assert shardsim.run(loss, policy=policy).summary["figures"]["count"] == 2
+
+
+def test_rare_loss_is_that_of_the_policy() -> None:
+    """It never rebuilds, so the shard is lost if both of its nodes ever fail."""
+    scenario = {
+        "duration": "10d",
+        "nodes": [{"name": "n", "count": 3}],
+        "data": [{"name": "d", "shards": 1, "copies": 2, "shard_size": "1mb"}],
+        "faults": [{"mtbf": "10000d", "mttr": "1h", "wipe": True}],
+    }
+    point = shardsim.sweep(scenario, policy=Echo(), rare=True, runs=1000).summary["points"][0]
+    assert point["loss_chance"]["value"] == pytest.approx(1e-6, rel=0.3)
 
 
 def test_a_slot_that_would_be_lost_is_refused(loss: dict[str, Any]) -> None:
