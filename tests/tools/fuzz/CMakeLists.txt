@@ -23,7 +23,7 @@ function(add_fuzz_target name source)
   endif()
 endfunction()
 
-foreach(name units expect csv scenario)
+foreach(name units expect csv faults scenario)
   add_fuzz_target(${name} ${name})
 endforeach()
 foreach(name elastic pd)

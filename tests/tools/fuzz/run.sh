@@ -31,7 +31,7 @@ expect)
     longest=400 sources=(analysis/metrics/*.c)
     grep -rohE '[a-z_.0-9-]+ [<>=!]=? [^],#"]+' scenarios tests/results/expect.c | sample_lines
     ;;
-csv)
+csv | faults)
     longest=1000 sources=(models/scenario/timeseries/*.c sim/util/units.c)
     ;;
 scenario)
