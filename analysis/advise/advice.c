@@ -5,11 +5,15 @@
 #include "analysis/advise/descent.h"
 #include "analysis/advise/examine.h"
 #include "analysis/advise/reasons.h"
-#include "analysis/metrics/risk_line.h"
 #include "sim/util/each.h"
 
 enum { MOVES = 1 << CHANGE_MOVES, SETTINGS = 1 << CHANGE_SETTING, NODES = 1 << CHANGE_NODES };
 enum { MOST_REMEDIES = 5, COPIES_OF_A_LARGE_CLUSTER = 5000 };
+
+static const char *default_lines(G_GNUC_UNUSED const Scenario *scenario, G_GNUC_UNUSED Arena *arena)
+{
+    return "expect=" DEFAULT_LINES;
+}
 
 Advice *advice_new(Original *original, unsigned kinds, uint64_t first_seed, size_t seeds, GError **error)
 {
@@ -21,14 +25,7 @@ Advice *advice_new(Original *original, unsigned kinds, uint64_t first_seed, size
                         .findings = arena_list(arena),
                         .reasons = arena_list(arena) };
     Trials *trials = &advice->trials;
-    Scenario *scenario = original_load(original, NULL, NULL, error);
-    if (scenario && !risk_lines_check_not_alone(scenario, "advise", error))
-        g_clear_pointer(&scenario, scenario_free);
-    if (scenario && scenario->expectation_count == 0) {
-        scenario_free(scenario);
-        trials->lines = "expect=" DEFAULT_LINES;
-        scenario = original_load(original, (const char *[]){ trials->lines, NULL }, NULL, error);
-    }
+    Scenario *scenario = original_load_to_judge(original, "advise", default_lines, &trials->lines, error);
     if (!scenario)
         return NULL;
     trials->aim.scenario = arena_own(arena, scenario, (GDestroyNotify)scenario_free);

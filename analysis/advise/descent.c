@@ -31,11 +31,12 @@ static bool is_nearer(const Trial *trial, double gap)
 
 static void note(Round *round, Trial *trial)
 {
-    if (trial_serves(trial) || is_nearer(trial, round->nearest->gap))
-        examine_moves(round->trials, trial);
+    if (!trial_serves(trial) && !is_nearer(trial, round->nearest->gap))
+        return;
+    examine_moves(round->trials, trial);
     if (trial_serves(trial) && !g_ptr_array_find(round->serving, trial, NULL))
         g_ptr_array_add(round->serving, trial);
-    else if (trial_serves(trial) || is_nearer(trial, round->nearest->gap))
+    else if (!trial->harm)
         round->nearest = trial;
 }
 

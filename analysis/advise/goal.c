@@ -1,5 +1,6 @@
 #include "analysis/advise/goal.h"
 
+#include "analysis/studies/statistics/standing.h"
 #include <string.h>
 
 #include "models/cluster/advisor.h"
@@ -83,8 +84,9 @@ void aim_list_nodes(Aim aim, const json_t *summary, GPtrArray *names)
 static double distance(Aim aim, size_t line, const json_t *summary)
 {
     LineSubject subject = expectations_line_subject(aim.lines, line);
-    double got = summary_figure(summary, aim.scenario->expectations[line].key), wanted = subject.wanted.number;
-    if (isnan(got) || subject.wanted.word)
+    const char *key = aim.scenario->expectations[line].key;
+    double got = summary_figure(summary, key), wanted = subject.wanted.number;
+    if (isnan(got) || subject.wanted.word || standing_is_cut_short(summary, key))
         return 1;
     if (isnan(wanted))
         return 1 / (1 + log1p(got));

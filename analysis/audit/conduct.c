@@ -3,7 +3,6 @@
 #include "analysis/audit/harm.h"
 #include "analysis/audit/schedule.h"
 #include "analysis/audit/survey.h"
-#include "analysis/metrics/risk_line.h"
 #include "models/cluster/policy.h"
 #include "sim/util/each.h"
 
@@ -16,7 +15,7 @@ static const char *default_lines(const Scenario *scenario, Arena *arena)
 
 static bool load(Audit *audit, GError **error)
 {
-    Scenario *scenario = original_load(audit->original, (const char *[]){ audit->default_lines, NULL }, NULL, error);
+    Scenario *scenario = original_load_to_judge(audit->original, "audit", default_lines, &audit->default_lines, error);
     audit->scenario = arena_own(audit->arena, scenario, (GDestroyNotify)scenario_free);
     g_autoptr(Expectations) expectations = scenario ? expectations_new(scenario, error) : NULL;
     return expectations != NULL;
@@ -34,13 +33,8 @@ Audit *audit_new(Original *original, const AuditRequest *request, GError **error
                       .first_at_ns = SIM_NEVER,
                       .follow_ns = SIM_NEVER,
                       .arena = arena };
-    if (!load(audit, error) || !risk_lines_check_not_alone(audit->scenario, "audit", error))
+    if (!load(audit, error))
         return NULL;
-    if (audit->scenario->expectation_count == 0) {
-        audit->default_lines = default_lines(audit->scenario, arena);
-        if (!load(audit, error))
-            return NULL;
-    }
     for (size_t i = 0; i < audit->scenario->notes.count; i++)
         g_ptr_array_add(audit->notes, (char *)audit->scenario->notes.items[i]);
     if (request->seeds == 0) {
@@ -114,6 +108,7 @@ static bool run_failures(Round *round, GError **error)
 static void keep_worst(Round *round, Failure tried, GHashTable *known)
 {
     Audit *audit = round->audit;
+    harm_note_earlier_losses(tried.summary, round->survey.losses);
     tried.verdict = harm_verdict(tried.summary, audit);
     tried.seed = round->seed;
     tried.at_ns = round->survey.at_ns;

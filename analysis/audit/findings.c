@@ -65,8 +65,8 @@ static void tell_of_method(GString *text, const Audit *audit)
         g_string_append_printf(text, "for %s, and then ", units_time(sim_seconds(audit->follow_ns)).text);
     g_string_append(text, "until the cluster is at rest.\n");
     if (audit->first_at_ns > 0)
-        g_string_append(
-            text, "The recovery shown is the failure's own. Expect lines and the other figures count from time 0.\n");
+        g_string_append(text, "The losses and the recovery shown are the failure's own. Expect lines and the other "
+                              "figures count from time 0.\n");
     if (audit->request.seeds > 1)
         g_string_append_printf(text, "Each failure has the figures of the worst of its %zu seeds.\n",
                                audit->request.seeds);

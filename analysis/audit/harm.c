@@ -10,18 +10,34 @@ static double figure(const json_t *summary, const char *key)
     return isnan(value) ? INFINITY : value;
 }
 
+void harm_note_earlier_losses(json_t *summary, EarlierLosses losses)
+{
+    if (losses.shards + losses.quorums > 0)
+        json_object_set_new(summary, "lost_before",
+                            json_pack("{sI sI sI}", "shards_ever_lost", (json_int_t)losses.shards, "quorum_lost_shards",
+                                      (json_int_t)losses.quorums, "unassigned_copies", (json_int_t)losses.copies));
+}
+
+static double own_count(const json_t *summary, const char *key)
+{
+    return fmax(figure(summary, key) - json_number_value(json_object_get(json_object_get(summary, "lost_before"), key)),
+                0);
+}
+
 Harm harm_of(const json_t *summary)
 {
-    Harm harm = { fmax(figure(summary, "shards_ever_lost"), figure(summary, "quorum_lost_shards")),
-                  figure(summary, "unassigned_copies"),
+    Harm harm = { fmax(own_count(summary, "shards_ever_lost"), own_count(summary, "quorum_lost_shards")),
+                  own_count(summary, "unassigned_copies"),
                   figure(summary, "barred_copies"),
                   figure(summary, "write_blocked_time"),
                   figure(summary, "last_recovery_time"),
                   figure(summary, "last_rebuild_time"),
                   figure(summary, "peak_disk"),
                   false };
-    RunStanding standing = standing_of(summary);
-    harm.is_recovering = isinf(harm.recovery_s) && !standing.stuck && !standing.lost &&
+    /* An earlier loss leaves copies missing for good, so this failure's recovery ends with its last rebuild. */
+    if (isinf(harm.recovery_s) && harm.lost_shards == 0 && figure(summary, "repairable_copies") == 0)
+        harm.recovery_s = harm.rebuild_s;
+    harm.is_recovering = isinf(harm.recovery_s) && !standing_of(summary).stuck && harm.lost_shards == 0 &&
                          (harm.barred_copies == 0 || harm.barred_copies < harm.stranded_copies);
     return harm;
 }

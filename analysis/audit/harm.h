@@ -14,6 +14,14 @@ typedef struct {
     bool is_recovering; /* the run ended before it could tell whether the copies come back */
 } Harm;
 
+/* What the scenario itself had lost by the moment of the failure. */
+typedef struct {
+    double shards, quorums, copies;
+} EarlierLosses;
+
+/* Adds them to the summary, so that its harm leaves them out. */
+void harm_note_earlier_losses(json_t *summary, EarlierLosses losses);
+
 Harm harm_of(const json_t *summary);
 /* Negative if the first is worse: by data lost, then copies stranded, writes blocked and the time to recover. */
 int harm_compare(const json_t *one, const json_t *other);

@@ -1,18 +1,8 @@
 #include "analysis/audit/schedule.h"
 
-#define LONGEST_IDLE_FOLLOW_NS SIM_DAY
+#include "analysis/metrics/cut_short.h"
 
-static bool goes_on_to_its_end(const Scenario *scenario)
-{
-    bool goes_on = scenario->fault_count + scenario->recorded_fault_count > 0;
-    for (const DataSpec *data = scenario->data; data < scenario->data + scenario->data_count; data++)
-        goes_on |= data->lifecycle && data->lifecycle->is_stream;
-    for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count; event++) {
-        const LifecycleSpec *lifecycle = event->kind == EVENT_CREATE_DATA ? event->create_data.data.lifecycle : NULL;
-        goes_on |= event->times == 0 || (lifecycle && lifecycle->is_stream);
-    }
-    return goes_on && scenario->duration_ns != SIM_NEVER;
-}
+#define LONGEST_IDLE_FOLLOW_NS SIM_DAY
 
 /* Events that repeat or wait come after the failure's at one instant, so their nodes would not be there to fail. */
 static bool may_add_nodes_late(const Scenario *scenario)
@@ -28,7 +18,7 @@ SimTime schedule_moment(const AuditRequest *request, const Scenario *scenario)
     SimTime delay_ns = may_add_nodes_late(scenario) ? SIM_MILLISECOND : 0;
     if (request->at_ns != SIM_NEVER)
         return request->at_ns + delay_ns;
-    if (goes_on_to_its_end(scenario))
+    if (scenario_never_rests(scenario))
         return scenario->duration_ns + delay_ns;
     return scenario->event_count == 0 ? 0 : SIM_NEVER;
 }

@@ -15,6 +15,9 @@ static void inspect(Cluster *cluster, void *context)
     Survey *survey = surveyor->survey;
     if (survey->at_ns == SIM_NEVER) /* after all that is due at this instant */
         survey->at_ns = (cluster_now(cluster) / SIM_SECOND + 1) * SIM_SECOND;
+    const Totals *totals = &cluster->record->totals;
+    survey->losses =
+        (EarlierLosses){ totals->shards_ever_lost, totals->quorum_lost_shards, (double)cluster->lost_copies };
     survey->nodes = domains_list_nodes(cluster, surveyor->audit->arena);
     survey->failures = domains_list_failures(surveyor->audit, cluster, survey->at_ns, &surveyor->refusal);
 }

@@ -1,10 +1,11 @@
 /* The cluster at the moment of an audit's failures, on one seed, and what there is to fail. It takes one run. */
 #pragma once
 
-#include "analysis/audit/audit.h"
+#include "analysis/audit/harm.h"
 
 typedef struct {
     SimTime at_ns;
+    EarlierLosses losses;
     GArray *nodes;       /* AuditNode */
     GArray *failures;    /* Failure, with only its kind, name, event and `loses_masters` */
     GPtrArray *messages; /* for each expect line: why it fails at that moment, or NULL */

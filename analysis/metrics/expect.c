@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/metrics/cut_short.h"
 #include "analysis/metrics/own_values.h"
 #include "analysis/metrics/risk_line.h"
 #include "models/cluster/cluster.h"
@@ -381,7 +382,17 @@ static bool holds(MetricValue got, Comparison comparison, MetricValue wanted)
     return passes[comparison][(got.number >= wanted.number) + (got.number > wanted.number)];
 }
 
-static char *describe_failure(const Expectation *line, MetricValue got)
+const char *expectations_line_cut_short_by(const Expectations *expectations, size_t line, const Record *record)
+{
+    const LineCheck *check = &expectations->checks[line];
+    Comparison comparison = check->line->comparison;
+    bool is_upper_limit = comparison <= COMPARE_LE || (comparison == COMPARE_EQ && check->wanted.number == 0);
+    const char *key = check->metric ? check->metric->key : check->tally_metric ? check->tally_metric->key : NULL;
+    return key && is_upper_limit ? cut_short_by(key, record, expectations->scenario) : NULL;
+}
+
+/* `cut_by` may be NULL. */
+static char *describe_failure(const Expectation *line, MetricValue got, const char *cut_by)
 {
     g_autoptr(GString) found = g_string_new(NULL);
     g_autoptr(GString) exact = g_string_new(NULL);
@@ -390,6 +401,8 @@ static char *describe_failure(const Expectation *line, MetricValue got)
     /* A near miss would look like a pass in the rounded form. */
     if (exact->len > 0 && !g_string_equal(found, exact))
         g_string_append_printf(found, " (%s)", exact->str);
+    if (cut_by)
+        g_string_append_printf(found, " so far, but the run ended in the middle of %s", cut_by);
     return source_location_message(line->location, "expect failed: %s; it is %s", line->line, found->str);
 }
 
@@ -399,8 +412,11 @@ char *expectations_line_failure(const Expectations *expectations, size_t line, c
     MetricValue got = measure(check, record);
     MetricValue wanted = check->wanted;
     if (got.unit != check->unit && check->is_own && !metric_value_parse(got.unit, check->line->value, &wanted, NULL))
-        return describe_failure(check->line, got);
-    return holds(got, check->line->comparison, wanted) ? NULL : describe_failure(check->line, got);
+        return describe_failure(check->line, got, NULL);
+    if (!holds(got, check->line->comparison, wanted))
+        return describe_failure(check->line, got, NULL);
+    const char *cut_by = expectations_line_cut_short_by(expectations, line, record);
+    return cut_by ? describe_failure(check->line, got, cut_by) : NULL;
 }
 
 static bool has_line_on(const Expectations *expectations, const Metric *metric)

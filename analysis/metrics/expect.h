@@ -27,6 +27,8 @@ typedef struct {
 LineSubject expectations_line_subject(const Expectations *expectations, size_t line);
 
 MetricValue expectations_line_found(const Expectations *expectations, size_t line, const Record *record);
+/* What the run ended in, if the line sets an upper limit to a figure that this cut short; else NULL. */
+const char *expectations_line_cut_short_by(const Expectations *expectations, size_t line, const Record *record);
 /* A message with the line's location and the figure, or NULL if the line holds. The caller frees it. */
 char *expectations_line_failure(const Expectations *expectations, size_t line, const Record *record);
 /* The same for what every `expect` implies, unless it tests skipped_events or refused itself: all that the scenario

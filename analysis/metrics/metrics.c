@@ -100,6 +100,9 @@ const Metric metrics[] = {
     { "peak_slowdown", "Peak slowdown", REAL(UNIT_RATIO, peak_slowdown) },
     { "slow_time", "Time with slow requests", REAL(UNIT_SECONDS, slow_s) },
     { "copysets", "Copysets", REAL(UNIT_COUNT, copysets) },
+    { "repairable_copies", "Copies left to repair", REAL(UNIT_COUNT, repairable_copies) },
+    { "unavailable_shards", "Shards unreadable at the end", REAL(UNIT_COUNT, unavailable_shards) },
+    { "write_blocks", "Blocks on writes at the end", REAL(UNIT_COUNT, write_blocks) },
     { .key = NULL },
 };
 

@@ -3,6 +3,7 @@
 #include "analysis/audit/findings.h"
 #include "analysis/audit/harm.h"
 #include "analysis/metrics/summary.h"
+#include "analysis/report/charts/nodes.h"
 #include "analysis/report/page/figures.h"
 #include "analysis/report/page/page.h"
 #include "analysis/report/text.h"
@@ -29,14 +30,6 @@ static Shade shade_of(const Failure *failure)
     if (!failure)
         return SHADE_UNTRIED;
     return harm_of(failure->summary).lost_shards > 0 ? SHADE_LOST : by_verdict[failure->verdict];
-}
-
-static const char *value_of(const AuditNode *node, const char *key)
-{
-    EACH_ITEM (node->labels, const Label, label)
-        if (g_str_equal(label->key, key))
-            return label->value;
-    return NULL;
 }
 
 typedef struct {
@@ -81,7 +74,7 @@ static void draw_nodes(const Drawing *drawing, const GPtrArray *nodes, guint dep
     GHashTable *members = arena_table(drawing->arena);
     GPtrArray *values = arena_list(drawing->arena), *unlabelled = arena_list(drawing->arena);
     EACH_POINTER (nodes, const AuditNode, node) {
-        const char *value = value_of(node, key);
+        const char *value = labels_value(node->labels, key);
         if (value && !g_hash_table_contains(members, value)) {
             g_hash_table_insert(members, (char *)value, arena_list(drawing->arena));
             g_ptr_array_add(values, (char *)value);

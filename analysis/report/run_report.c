@@ -27,7 +27,9 @@ static char *found_text(const Expectations *expectations, size_t line, const Rec
                       : g_strdup(g_str_equal(subject.figure, WATERMARKS_KEY) ? "never" : "no figure");
     GString *text = g_string_new(NULL);
     metric_value_append_human(text, value);
-    if (metric && standing_endless(summary, metric->key)) {
+    if (expectations_line_cut_short_by(expectations, line, record)) {
+        g_string_append(text, " when the run ended, and not over");
+    } else if (metric && standing_endless(summary, metric->key)) {
         g_autofree char *endless = figures_text(metric, summary);
         g_string_prepend(g_string_prepend(text, "; the line was judged by "), endless);
     }

@@ -177,6 +177,15 @@ static const RecordField entry_fields[] = {
 };
 const RecordTable events_table = { "events", entry_fields, LIST(LogEntry, log) };
 
+static const RecordField presence_change_fields[] = {
+    { "time", REAL(PresenceChange, time_s, UNIT_SECONDS), .optional = true, .sparse = true },
+    { "node", INDEX(PresenceChange, node, nodes_table) },
+    { "state", CHOICE(PresenceChange, presence, presences) },
+    { .name = NULL },
+};
+static const RecordTable presence_changes_table = { "node_changes", presence_change_fields,
+                                                    LIST(PresenceChange, presence_changes) };
+
 static const RecordField sample_fields[] = {
     { "time", REAL(Sample, time_s, UNIT_SECONDS) },
     { "copied_bytes", REAL(Sample, copied_bytes, UNIT_BYTES) },
@@ -250,6 +259,7 @@ const RecordTable *const *record_tables(void)
         &tier_watermarks_table,
         &parameters_table,
         &figures_table,
+        &presence_changes_table,
         NULL,
     };
     static GOnce filled = G_ONCE_INIT;

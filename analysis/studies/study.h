@@ -74,7 +74,6 @@ typedef struct {
     bool unrecovered;      /* a copy was still missing at the end */
     bool ended_in_a_fault; /* and that was only because random faults go on, and the end fell into one */
     double recovery_s;     /* as the tail ranks it: INFINITY if it lost data or did not recover */
-    double end_s;
 } RunStanding;
 
 typedef struct {
@@ -155,6 +154,7 @@ enum { RARE_LEAST_RUNS = 500, RARE_USUAL_RUNS = 50000, RARE_MOST_RUNS = 10000000
 typedef struct {
     double duration_s;
     size_t pilot_runs, runs, losses;
+    size_t unexplored_kinds; /* of shard: they can be lost, but the runs that aimed at them hardly lost data */
     double mean;             /* of each run's weight if it lost data, and else 0 */
     double effective_losses; /* as many losses of equal weight would tell as much */
 } RareSample;

@@ -108,6 +108,13 @@ static bool lacks_a_copy(const Cluster *cluster)
     return lacks;
 }
 
+/* A recovery may be waiting for a node that is away. */
+static bool awaits_a_return(const Run *run)
+{
+    const Cluster *cluster = run->cluster;
+    return cluster->missing_copies > cluster->lost_copies && script_last_end_ns(run->script) > cluster_now(cluster);
+}
+
 /* The next moment at which a run that has reached `end_ns`, and is not at rest, is to stop. That may be now. */
 static SimTime end_of_overtime(Run *run, SimTime end_ns)
 {
@@ -148,7 +155,7 @@ static bool play(Run *run)
         bool until_settled = cluster->scenario->duration_ns == SIM_NEVER;
         SimTime end_ns = scenario_end_ns(cluster->scenario);
         if (cluster->scenario->overtime_ns > 0 && cluster_now(cluster) >= end_ns) {
-            if (at_rest || cycle_ends_run(cluster))
+            if ((at_rest && !awaits_a_return(run)) || cycle_ends_run(cluster))
                 return true;
             end_ns = end_of_overtime(run, end_ns);
         }
@@ -304,9 +311,9 @@ Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError
         script_new(cluster, (ScriptJunction){ options->junction, options->branch ? branch : NULL, &run });
     g_autoptr(Forcer) forcer = run.forcer = options->forcing ? forcer_new(cluster, options->forcing) : NULL;
     bool ended_in_time = play(&run);
+    close_record(cluster);
     if (forcer)
         forcer_close(forcer);
-    close_record(cluster);
     run.closed_ns = cluster_now(cluster);
     if (options->inspect && !cluster->failure)
         options->inspect(cluster, options->context);

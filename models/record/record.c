@@ -37,6 +37,7 @@ Record *record_new(void)
     record->placement = arena_array(arena, sizeof(RecordCopy));
     record->samples = arena_array(arena, sizeof(Sample));
     record->log = arena_array(arena, sizeof(LogEntry));
+    record->presence_changes = arena_array(arena, sizeof(PresenceChange));
     g_array_set_clear_func(record->nodes, clear_node);
     g_array_set_clear_func(record->samples, clear_sample);
     record->policy = record->upstream = "";

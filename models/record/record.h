@@ -41,6 +41,7 @@ typedef struct {
     double full_disks;
     double peak_slowdown, slow_s;
     double copysets;
+    double repairable_copies, unavailable_shards, write_blocks; /* at the end */
 } Totals;
 
 typedef struct {
@@ -88,6 +89,12 @@ typedef struct {
 
 /* Absent: not yet added, or removed after a drain. */
 typedef enum { PRESENCE_ABSENT, PRESENCE_UP, PRESENCE_DOWN } Presence;
+
+typedef struct {
+    double time_s;
+    uint32_t node;
+    Presence presence;
+} PresenceChange;
 
 typedef struct {
     double disk_used_bytes;
@@ -162,10 +169,11 @@ typedef struct {
     GArray *tiers;                /* RecordTier */
     GArray *nodes;                /* RecordNode */
     GPtrArray *data_names;
-    GArray *moves;     /* RecordMove, in the order they ended */
-    GArray *placement; /* RecordCopy at the end, on live nodes */
-    GArray *samples;   /* Sample; the last is the end of the run */
-    GArray *log;       /* LogEntry */
+    GArray *moves;            /* RecordMove, in the order they ended */
+    GArray *placement;        /* RecordCopy at the end, on live nodes */
+    GArray *samples;          /* Sample; the last is the end of the run */
+    GArray *log;              /* LogEntry */
+    GArray *presence_changes; /* PresenceChange, in the order of their times */
     GStringChunk *texts;
     Arena *arena; /* owns all of it */
 } Record;

@@ -107,6 +107,9 @@ Test(risk_lines, a_recovery_that_the_end_cuts_short_proves_no_bound)
     assert_says(SLOW_REPAIRS "--set duration=4d --set 'expect=[recovery_tail.max < 2d]'", 0, "fails");
     assert_says(SLOW_REPAIRS "--set duration=30d --set 'faults.0.mttr={fixed: 6h}' "
                              "--set 'expect=[recovery_tail.max < 3d]'",
+                0, "ended too soon to tell, so add `overtime: 30d`");
+    assert_says(SLOW_REPAIRS "--set duration=30d --set 'faults.0.mttr={fixed: 6h}' --set overtime=30d "
+                             "--set 'expect=[recovery_tail.max < 3d]' | grep -v unproved",
                 0, "holds");
 }
 

@@ -3,6 +3,9 @@
 
 #include "tests/support/program.h"
 
+/* No C runs in the browser, so the sanitizers watch only the making of the pages. */
+#define BROWSES (!SANITIZED)
+
 /* `address` starts at the scratch folder. The output is the page as its scripts leave it. */
 Ending browser_open(const char *address);
 

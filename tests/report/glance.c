@@ -71,6 +71,7 @@ Test(glance, a_long_name_that_wraps_stays_text)
 Test(glance, an_audit_tells_a_loss_that_came_before_its_failure)
 {
     assert_says(QUICKLY "audit loss.yaml -o out" LOSES PAGE, 0, "the scenario itself lost data at ");
+    assert_says("grep -c '<span>1 lost</span>' out/report.html", 0, "2");
     assert_never_says(QUICKLY "audit loss.yaml -o out --set 'events=[]'" LOSES PAGE, "the scenario itself");
 }
 
@@ -114,6 +115,8 @@ Test(glance, every_page_leads_with_its_verdict_and_fits_a_phone)
     assert_says("cat sweep/report.html", 0, "Of 4 points: 2 with data lost, 0 at risk, 2 safe.");
     assert_says("cat sweep/report.html", 0, "<td class=\"fails\">never</td>");
 
+    if (!BROWSES)
+        return;
     assert_says("cp '" SOURCE_DIR "'/tests/report/glance.* .", 0, "");
     g_auto(Ending) ending = browser_open("glance.html#whole,long,both,sweep,plan,tune,audit,advise");
     static const char *const lines[] = {

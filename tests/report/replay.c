@@ -41,6 +41,16 @@ Test(replay, follows_the_address_the_filters_and_the_chosen_move)
     assert_driver_sees("drive_replay", lines);
 }
 
+/* The log names only four of them, and the label is none that the page knows. */
+Test(replay, has_the_exact_times_of_every_node_that_fails)
+{
+    assert_says(
+        "shardsim run loss.yaml -o out --no-report --set 'nodes=[{name: n, count: 6, labels: {pdu: a}}]' "
+        "--set events=null --set duration=100s --set 'faults=[{per: pdu, mtbf: {fixed: 77s}, mttr: {fixed: 2s}}]' "
+        "&& shardsim report out && cat out/report.html",
+        0, "[77.0,4,2],[77.0,5,2],[79.0,0,1],");
+}
+
 Test(replay, thinning_keeps_the_sample_that_shows_a_failure)
 {
     enum { NODES = 2000, SAMPLES = 37, FAILURE = 6 };

@@ -9,10 +9,17 @@
 
 #define THREE "nodes: [{name: n, count: 3}]\ndata: [{name: d, shards: 1, copies: 3, shard_size: 1mb}]\n"
 #define NO_REPAIR "mttr: {fixed: 10y}, wipe: true"
+/* The shard with fewer copies has a sixteenth of the risk. */
+#define SOUND_AND_FRAIL                                                                                                \
+    "duration: 10d\nnodes: [{name: s, count: 2}, {name: f, count: 4}]\ndata:\n"                                        \
+    "- {name: a, copies: 2, shard_size: 1mb, settings: {index.routing.allocation.require._name: s-*}}\n"               \
+    "- {name: b, copies: 4, shard_size: 1mb, settings: {index.routing.allocation.require._name: f-*}}\n"               \
+    "faults: [{nodes: s, mtbf: 100000d, " NO_REPAIR "}, {nodes: f, mtbf: 500d, " NO_REPAIR "}]"
 
 typedef struct {
     const char *name, *yaml;
     double chance;
+    size_t least_budget; /* where the usual one often gives no estimate */
 } Case;
 
 static bool go_on(G_GNUC_UNUSED StudyProgress progress, G_GNUC_UNUSED void *context)
@@ -69,6 +76,19 @@ static double lognormal_within(double days, double median, double sigma)
     return erfc(-log(days / median) / sigma / G_SQRT2) / 2;
 }
 
+/* Of the example's three copies, with repairs of a day on average: the third fault comes while both repairs last.
+ * It leaves out terms of a few percent at most. */
+static double with_lognormal_repairs(double sigma)
+{
+    double repairing = 0, sum = 0;
+    for (int step = 0; step < 3000; step++) {
+        double days = 60 * exp((step - 2999.5) / 100);
+        repairing += (1 - lognormal_within(days, exp(-sigma * sigma / 2), sigma)) * days / 100;
+        sum += repairing * repairing * days / 100;
+    }
+    return 3 * sum / pow(1000, 3);
+}
+
 typedef struct {
     double sweeps, held, ratios, squares, runs;
 } Score;
@@ -76,7 +96,7 @@ typedef struct {
 static void try_case(Score *score, const Case *one, uint64_t seed, size_t budget)
 {
     RareSample sample = { 0 };
-    Estimate chance = sweep(one->yaml, seed, budget, &sample).loss_chance;
+    Estimate chance = sweep(one->yaml, seed, MAX(budget, one->least_budget), &sample).loss_chance;
     double ratio = sample.mean / one->chance;
     cr_expect(ratio > 0.5 && ratio < 2 && chance.high < 10 * chance.low,
               "%s, seed %" G_GUINT64_FORMAT ": %g (%g to %g), not %g", one->name, seed, chance.value, chance.low,
@@ -101,37 +121,43 @@ Test(rare, intervals_hold_the_closed_forms)
 {
     double one = weibull_within(10, 10000, 1);
     const Case cases[] = {
-        { "three copies", THREE "duration: 60d\nfaults: [{mtbf: 1000d, mttr: 1d, wipe: true}]", chain(3, 1000, 1, 60) },
+        { "three copies", THREE "duration: 60d\nfaults: [{mtbf: 1000d, mttr: 1d, wipe: true}]",
+          .chance = chain(3, 1000, 1, 60), .least_budget = 2500 },
         { "early failures", THREE "duration: 1d\nfaults: [{mtbf: {weibull: {mean: 100y, shape: 0.5}}, " NO_REPAIR "}]",
-          pow(weibull_within(1, 36500, 0.5), 3) },
+          .chance = pow(weibull_within(1, 36500, 0.5), 3) },
         { "wear", THREE "duration: 100d\nfaults: [{mtbf: {weibull: {mean: 1000d, shape: 3}}, " NO_REPAIR "}]",
-          pow(weibull_within(100, 1000, 3), 3) },
+          .chance = pow(weibull_within(100, 1000, 3), 3) },
         { "lognormal", THREE "duration: 50d\nfaults: [{mtbf: {lognormal: {median: 1000d, sigma: 1}}, " NO_REPAIR "}]",
-          pow(lognormal_within(50, 1000, 1), 3) },
+          .chance = pow(lognormal_within(50, 1000, 1), 3) },
         { "fixed and random",
           THREE "duration: 10d\nfaults: [{nodes: n-1, mtbf: {fixed: 5d}, " NO_REPAIR "}, {mtbf: 10000d, " NO_REPAIR
                 "}]",
-          one * one },
+          .chance = one * one },
         { "racks",
           "nodes: [{name: n, count: 6, labels: {rack: [a, b, c]}}]\nduration: 10d\n"
           "data: [{name: d, shards: 1, copies: 3, shard_size: 1mb, placement: [[n-1, n-2, n-3]]}]\n"
           "faults: [{per: rack, mtbf: 10000d, " NO_REPAIR "}]",
-          pow(one, 3) },
+          .chance = pow(one, 3) },
         { "quorum", THREE "system: pd\nduration: 10d\nfaults: [{mtbf: 10000d, " NO_REPAIR "}]",
-          3 * one * one - 2 * pow(one, 3) },
+          .chance = 3 * one * one - 2 * pow(one, 3) },
         { "scripted failure",
           THREE "duration: 60d\nevents: [{at: 0s, fail: {nodes: n-1}}]\nfaults: [{mtbf: 10000d, mttr: 1d, wipe: true}]",
-          chain(2, 10000, 1, 60) },
+          .chance = chain(2, 10000, 1, 60) },
         { "outages and wipes", THREE "duration: 10d\nfaults: [{mtbf: 5d, mttr: 2h}, {mtbf: 10000d, " NO_REPAIR "}]",
-          pow(one, 3) },
+          .chance = pow(one, 3) },
         /* Either the other copy fails in the minute before the rebuild, or the spare node is away. */
         { "two ways to lose",
           "nodes: [{name: n, count: 3}]\ndata: [{name: d, shards: 1, copies: 2, shard_size: 1mb}]\n"
           "duration: 60d\nfaults: [{mtbf: 1000d, mttr: {fixed: 1d}, wipe: true}]",
-          3 * 59.33 / 1e9 + 2 * 60 * (60.5 / 86400) / 1e6 },
+          .chance = 3 * 59.33 / 1e9 + 2 * 60 * (60.5 / 86400) / 1e6 },
+        { "sound and frail nodes", SOUND_AND_FRAIL, .chance = pow(weibull_within(10, 500, 1), 4) + one * one / 100 },
+        { "a recorded fault",
+          THREE "duration: 60d\nfaults: [{recorded: {csv: \"node,start,end\\nn-1,50d,\"}}, {mtbf: 10000d, " NO_REPAIR
+                "}]",
+          .chance = pow(weibull_within(60, 10000, 1), 2) },
         /* The slowest by far, so it gets a tenth of the seeds. */
         { "300 harmless faults", THREE "duration: 2000d\nfaults: [{mtbf: 20d, mttr: 20m, wipe: true}]",
-          chain(3, 20, 20.0 / 1440, 2000) },
+          .chance = chain(3, 20, 20.0 / 1440, 2000) },
     };
     const char *asked = g_getenv("SHARDSIM_RARE_SWEEPS");
     const char *runs = g_getenv("SHARDSIM_RARE_RUNS");
@@ -150,6 +176,29 @@ Test(rare, intervals_hold_the_closed_forms)
     }
     cr_expect_geq(held, 0.95 * tried - 3 * sqrt(0.05 * tried), "%.0f of %.0f", held, tried);
     cr_expect_float_eq(ratios / tried, 1, 0.15);
+}
+
+/* With the repairs that a plain run has, a few thousand runs would meet none of those that matter. */
+Test(rare, long_repairs_are_forced)
+{
+    RareSample sample = { 0 };
+    sweep(THREE "duration: 60d\nfaults: [{mtbf: 1000d, mttr: {lognormal: {mean: 1d, sigma: 3}}, wipe: true}]", 1, 5000,
+          &sample);
+    cr_expect_gt(sample.effective_losses, 15);
+    cr_expect_float_eq(sample.mean / with_lognormal_repairs(3), 1, 0.4);
+}
+
+Test(rare, a_kind_of_shard_that_was_never_lost_leaves_no_estimate)
+{
+    RareSample sample = { 0 };
+    StudyPoint point = sweep("duration: 10d\nnodes: [{name: s, count: 2}, {name: f, count: 2}]\ndata:\n"
+                             "- {name: a, shard_size: 1mb, placement: [[s-1, s-2]]}\n"
+                             "- {name: b, shard_size: 1mb, placement: [[f-1, f-2]]}\n"
+                             "settings: {cluster.routing.allocation.enable: none}\n"
+                             "faults: [{nodes: s, mtbf: 1000d, " NO_REPAIR "},\n"
+                             "         {nodes: f, mtbf: {lognormal: {median: 100y, sigma: 0.1}}, " NO_REPAIR "}]",
+                             1, 1000, &sample);
+    cr_expect(sample.effective_losses > 10 && sample.unexplored_kinds == 1 && point.rare_ending == RARE_UNSURE);
 }
 
 /* A bias that each fault compounds would leave a few runs with all the weight. */

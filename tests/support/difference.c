@@ -169,7 +169,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Brief, brief_clear)
 char *totals_difference(const Record *a, const Record *b)
 {
     /* The last sample's own columns tell of the time since the sample before. */
-    static const char *const history[] = { "moves", "placement", "cluster_series", NULL };
+    static const char *const history[] = { "moves", "placement", "cluster_series", "node_changes", NULL };
     g_auto(Brief) one = brief_of(a);
     g_auto(Brief) other = brief_of(b);
     return first_difference(&(Comparison){ &one, &other, .except = history });

@@ -5,11 +5,7 @@
 #include <glib.h>
 #include <string.h>
 
-#ifdef __SANITIZE_ADDRESS__
-#define SANITIZED true
-#else
-#define SANITIZED false
-#endif
+#include "tests/support/sanitized.h"
 
 typedef struct {
     int status;

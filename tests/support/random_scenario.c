@@ -4,6 +4,7 @@
 
 #include "sim/kernel/random.h"
 #include "tests/support/random_settings.h"
+#include "tests/support/sanitized.h"
 
 enum { MOST_NODES = 12, MOST_SHARD_GB = 4 };
 
@@ -264,9 +265,8 @@ char *random_scenario(const char *system, uint64_t seed)
 Seeds seeds_to_try(uint64_t usual_last)
 {
     const char *typed = g_getenv("SHARDSIM_SEEDS");
-#ifdef __SANITIZE_ADDRESS__
-    usual_last = (usual_last + 1) / 2;
-#endif
+    if (SANITIZED)
+        usual_last = (usual_last + 1) / 2;
     if (!typed)
         return (Seeds){ 1, usual_last };
     char *rest = NULL;

@@ -15,7 +15,7 @@ static const char *group_of(const Record *record, const GArray *nodes, guint ind
     const RecordNode *node = record_node(record, g_array_index(nodes, uint32_t, index));
     if (g_str_equal(key, "tier") && record->tiers->len > 1)
         return g_array_index(record->tiers, RecordTier, node->tier).name;
-    const char *value = record_node_label(node, key);
+    const char *value = labels_value(node->labels, key);
     return value ? value : "(none)";
 }
 

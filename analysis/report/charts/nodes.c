@@ -15,9 +15,9 @@ const RecordNode *record_node(const Record *record, guint index)
     return &g_array_index(record->nodes, RecordNode, index);
 }
 
-const char *record_node_label(const RecordNode *node, const char *key)
+const char *labels_value(const GArray *labels, const char *key)
 {
-    EACH_ITEM (node->labels, const Label, label)
+    EACH_ITEM (labels, const Label, label)
         if (strcmp(label->key, key) == 0)
             return label->value;
     return NULL;

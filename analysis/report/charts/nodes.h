@@ -6,7 +6,7 @@
 const Sample *record_sample(const Record *record, guint index);
 const RecordNode *record_node(const Record *record, guint index);
 /* NULL if the node lacks it. */
-const char *record_node_label(const RecordNode *node, const char *key);
+const char *labels_value(const GArray *labels, const char *key);
 
 /* Whether it holds data and is up. */
 bool node_serves(const Record *record, const Sample *sample, uint32_t node);

@@ -9,7 +9,7 @@
 #include "sim/util/each.h"
 #include "sim/util/units.h"
 
-enum { MOST_NODES = 2000, MOST_NODE_STATES = 70000, MOST_MOVES = 40000, MOST_EVENTS = 1000 };
+enum { MOST_NODES = 2000, MOST_NODE_STATES = 70000, MOST_MOVES = 40000, MOST_EVENTS = 1000, MOST_CHANGES = 40000 };
 enum { MOST_BYTES = 5000000, MOST_TEXT_COLUMNS = 300 };
 
 /* One in every `stride` of each list is kept. */
@@ -96,8 +96,8 @@ static json_t *nodes_json(const Record *record, const GArray *nodes, guint strid
     for (guint i = 0; i < nodes->len; i += stride) {
         const RecordNode *node = record_node(record, g_array_index(nodes, uint32_t, i));
         json_array_append_new(list, json_pack("{sososo}", "name", text_json(node->name), "zone",
-                                              text_json(record_node_label(node, "zone")), "rack",
-                                              text_json(record_node_label(node, "rack"))));
+                                              text_json(labels_value(node->labels, "zone")), "rack",
+                                              text_json(labels_value(node->labels, "rack"))));
     }
     return list;
 }
@@ -160,14 +160,29 @@ static json_t *events_json(const Record *record, guint stride)
     return events;
 }
 
+/* Only the first are kept of too many, since a node whose return was dropped would stay down. */
+static json_t *changes_json(const Record *record, const GArray *nodes, guint stride)
+{
+    g_autofree guint *places = g_new0(guint, record->nodes->len); /* from 1 */
+    for (guint i = 0; i < nodes->len; i += stride)
+        places[g_array_index(nodes, uint32_t, i)] = i / stride + 1;
+    json_t *rows = json_array();
+    EACH_ITEM (record->presence_changes, const PresenceChange, change)
+        if (change->node != RECORD_NONE && places[change->node] > 0 && json_array_size(rows) < MOST_CHANGES)
+            json_array_append_new(rows, json_pack("[fii]", to_the_millisecond(change->time_s),
+                                                  (int)places[change->node] - 1, change->presence));
+    return rows;
+}
+
 static GString *encode(const Record *record, const GArray *nodes, Strides strides)
 {
     json_t *texts = json_array();
-    g_autoptr(json_t) replay = json_pack(
-        "{sfsssosososososo}", "end", to_the_millisecond(record->totals.end_s), "endText",
-        units_time(record->totals.end_s).text, "kindCounts", kind_counts_json(record), "nodes",
-        nodes_json(record, nodes, strides.nodes), "frames", frames_json(record, nodes, strides), "events",
-        events_json(record, strides.events), "moves", moves_json(record, strides.moves, texts), "texts", texts);
+    g_autoptr(json_t) replay =
+        json_pack("{sfsssososososososo}", "end", to_the_millisecond(record->totals.end_s), "endText",
+                  units_time(record->totals.end_s).text, "kindCounts", kind_counts_json(record), "nodes",
+                  nodes_json(record, nodes, strides.nodes), "frames", frames_json(record, nodes, strides), "changes",
+                  changes_json(record, nodes, strides.nodes), "events", events_json(record, strides.events), "moves",
+                  moves_json(record, strides.moves, texts), "texts", texts);
     g_autofree char *json = json_dumps(replay, JSON_COMPACT | JSON_REAL_PRECISION(13));
     /* Inside <script> only a "<" can end the data. */
     g_auto(GStrv) parts = g_strsplit(json, "<", -1);

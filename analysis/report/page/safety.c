@@ -90,12 +90,13 @@ Safety safety_doubt(Safety safety, GString *why, const char *clause)
 static Safety tell_hazards(const size_t counts[HAZARDS], size_t runs, double lost_shards, GString *why)
 {
     Safety safety = counts[HAZARD_LOSS] > 0 ? SAFETY_LOST : SAFETY_SAFE;
+    g_autofree char *loss =
+        lost_shards > 0 ? g_strdup_printf("%.0f %s lost", lost_shards, lost_shards == 1 ? "shard was" : "shards were")
+                        : NULL;
     for (Hazard hazard = 0; hazard < HAZARDS; hazard++) {
         if (counts[hazard] == 0)
             continue;
-        g_autofree char *loss =
-            g_strdup_printf("%.0f %s lost", lost_shards, lost_shards == 1 ? "shard was" : "shards were");
-        safety = safety_doubt(safety, why, hazard == HAZARD_LOSS && lost_shards > 0 ? loss : hazard_clauses[hazard]);
+        safety = safety_doubt(safety, why, hazard == HAZARD_LOSS && loss ? loss : hazard_clauses[hazard]);
         if (runs > 1)
             g_string_append_printf(why, " on %zu of %zu seeds", counts[hazard], runs);
     }

@@ -10,8 +10,9 @@
  * @typedef {[start: number, end: number, kind: number, data: number, shard: number, from: number, to: number,
  *            sender: number, bytes: number, reason: number]} MoveRow  Names are indices into `texts`, or -1.
  * @typedef {{time: number, text: string, isNotice: boolean}} RunEvent
+ * @typedef {[time: number, node: number, presence: number]} PresenceChange
  * @typedef {{end: number, endText: string, nodes: NodeInfo[], frames: Frame[], events: RunEvent[], texts: string[],
- *            moves: MoveRow[], kindCounts: number[]}} Replay
+ *            changes: PresenceChange[], moves: MoveRow[], kindCounts: number[]}} Replay
  * @typedef {typeof moves[0]} Move
  */
 
@@ -48,24 +49,11 @@ function frameAt(time) {
     return replay.frames.findLast(frame => frame.time <= time) ?? replay.frames[0];
 }
 
-/** The nodes that an entry of the log takes down, by name or by a fault's label. @param {RunEvent} event */
-function subjectsOf({ text, isNotice }) {
-    if (isNotice) return text.match(/^(.*) restarts$/)?.slice(1) ?? [];
-    const listed = text.match(/^(?:fail|partition): (.*?)(?: and \d+ more)?$/)?.[1];
-    return (text.match(/^.*?: (.*), for [\d.a-z ]+$/)?.[1] ?? listed)?.split(', ') ?? [];
-}
-
-/** Not every failure and return has a sample, so the log fills in what happened since the last. @param {number} time */
+/** Not every failure and return has a sample, so those since the last are added. @param {number} time */
 function presencesAt(time) {
     const frame = frameAt(time);
     const presences = frame.nodes.map(state => PRESENCES[state[0]]);
-    for (const event of replay.events.filter(each => frame.time <= each.time && each.time <= time)) {
-        const subjects = subjectsOf(event);
-        replay.nodes.forEach(({ name, zone, rack }, index) => {
-            if (presences[index] === 'absent') return;
-            if (event.text === `${name} is back`) presences[index] = 'up';
-            else if (subjects.some(each => [name, `zone ${zone}`, `rack ${rack}`].includes(each))) presences[index] = 'down';
-        });
-    }
+    for (const [when, node, presence] of replay.changes)
+        if (frame.time <= when && when <= time) presences[node] = PRESENCES[presence];
     return presences;
 }

@@ -105,9 +105,9 @@ void rare_append_finding(GString *text, const Study *study)
     if (least)
         tell_estimates(text, study, least, most);
     tell_shortfall(text, study, RARE_SPENT, "was spent before the interval was within 20%; raise --runs");
-    tell_shortfall(
-        text, study, RARE_UNSURE,
-        "gave no sound estimate: too few losses weigh alike, or the plain runs contradict them; raise --runs");
+    tell_shortfall(text, study, RARE_UNSURE,
+                   "gave no sound estimate: too few losses weigh alike, some shards that can be lost hardly ever were, "
+                   "or the plain runs show more loss; raise --runs");
     tell_shortfall(text, study, RARE_NO_LOSS,
                    "gave no loss. That is no proof of a chance of 0, unless these faults cannot destroy data");
     if (text->len == 0)
@@ -117,10 +117,10 @@ void rare_append_finding(GString *text, const Study *study)
 json_t *rare_json(const StudyPoint *point)
 {
     const RareSample *sample = point->rare;
-    return json_pack("{ss sf sI sI sI sf sf}", "stopped", endings[point->rare_ending].name, "duration",
+    return json_pack("{ss sf sI sI sI sf sf sI}", "stopped", endings[point->rare_ending].name, "duration",
                      sample->duration_s, "pilot_runs", (json_int_t)sample->pilot_runs, "runs", (json_int_t)sample->runs,
                      "losses", (json_int_t)sample->losses, "effective_losses", sample->effective_losses, "mean",
-                     sample->mean);
+                     sample->mean, "unexplored_kinds", (json_int_t)sample->unexplored_kinds);
 }
 
 static bool read_sample(json_t *stored, RareSample *sample)
@@ -133,6 +133,7 @@ static bool read_sample(json_t *stored, RareSample *sample)
     sample->pilot_runs = (size_t)pilot_runs;
     sample->runs = (size_t)runs;
     sample->losses = (size_t)losses;
+    sample->unexplored_kinds = (size_t)json_integer_value(json_object_get(stored, "unexplored_kinds"));
     return pilot_runs >= 0 && runs <= RARE_MOST_RUNS && losses >= 0 && losses <= runs && sample->duration_s > 0 &&
            sample->effective_losses <= (double)losses + 1 && (sample->mean > 0 || sample->effective_losses == 0);
 }

@@ -4,5 +4,6 @@
 
 #include "analysis/studies/runner/forced_run.h"
 
-/* `summaries` are of one round, run with the scales that `perils` have. False if another round is worth its cost. */
-bool pilot_learn(Peril *perils, size_t count, size_t fault_count, const json_t *summaries);
+/* `summaries` are of one round, run with the scales that `perils` have. False if another round is worth its cost. If it
+ * `is_late` and no run lost data, every peril is made to strike in about half of the runs that meet it. */
+bool pilot_learn(Peril *perils, size_t count, size_t fault_count, const json_t *summaries, bool is_late);

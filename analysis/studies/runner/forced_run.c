@@ -1,14 +1,31 @@
 #include "analysis/studies/runner/forced_run.h"
 
 #include "analysis/metrics/metric_value.h"
+#include "sim/util/ids.h"
 
-json_t *forced_run_order(const Peril *perils, size_t count)
+static json_t *kinds_json(const GArray *kinds)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < kinds->len; i++)
+        json_array_append_new(list, json_integer(ids_at(kinds, i)));
+    return list;
+}
+
+void forced_run_read_kinds(const json_t *summary, GArray *kinds)
+{
+    EACH_ELEMENT (json_object_get(summary, "kinds"), kind)
+        if (!ids_contain(kinds, (ShardKind)json_integer_value(kind)))
+            ids_add(kinds, (ShardKind)json_integer_value(kind));
+}
+
+json_t *forced_run_order(const Forcing *forcing, size_t count)
 {
     json_t *scales = json_array();
     for (size_t i = 0; i < count; i++)
-        if (perils[i].scale > 0)
-            json_array_append_new(scales, json_pack("[If]", (json_int_t)i, perils[i].scale));
-    return scales;
+        if (forcing->perils[i].scale > 0)
+            json_array_append_new(scales, json_pack("[If]", (json_int_t)i, forcing->perils[i].scale));
+    return json_pack("{so so sI}", "scales", scales, "kinds", kinds_json(forcing->kinds), "focus",
+                     (json_int_t)forcing->focus);
 }
 
 /* A row starts with its peril's number. */
@@ -25,7 +42,8 @@ static char *summary_of(const Forcing *forcing, size_t count, const Record *reco
             json_array_append_new(
                 rows, json_pack("[Iff]", (json_int_t)i, forcing->perils[i].exposure, forcing->perils[i].forced));
     g_autoptr(json_t) summary =
-        json_pack("{sb sf so}", "lost", !isnan(record->totals.first_loss_s), "weight", forcing->weight, "perils", rows);
+        json_pack("{sb sf so so}", "lost", !isnan(record->totals.first_loss_s), "weight",
+                  forcing->weight * forcing->lost_share, "perils", rows, "kinds", kinds_json(forcing->kinds_met));
     g_assert(summary);
     return json_to_text(summary, false);
 }
@@ -35,9 +53,13 @@ char *forced_run_simulate(const LoadedVariant *loaded, const Original *original,
 {
     size_t count = forcing_count_perils(loaded->scenario);
     g_autofree Peril *perils = g_new0(Peril, count);
-    EACH_ELEMENT (json_object_get(loaded->order, "forcing"), row)
+    const json_t *order = json_object_get(loaded->order, "forcing");
+    EACH_ELEMENT (json_object_get(order, "scales"), row)
         perils[peril_in(row)].scale = json_number_value(json_array_get(row, 1));
-    Forcing forcing = { .perils = perils };
+    g_autoptr(GArray) kinds = ids_new(), met = ids_new();
+    forced_run_read_kinds(order, kinds);
+    Forcing forcing = { perils, kinds, (uint32_t)json_integer_value(json_object_get(order, "focus")),
+                        .kinds_met = met };
     RunOptions options = { .seed = seed, .forcing = &forcing };
     g_autoptr(GError) cause = NULL;
     g_autoptr(Record) record = upstream_run(original->upstream, upstream, loaded->scenario, &options, &cause);

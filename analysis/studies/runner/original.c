@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/metrics/metrics.h"
+#include "analysis/metrics/risk_line.h"
 #include "models/plugin/declared.h"
 #include "models/systems.h"
 #include "sim/util/each.h"
@@ -94,6 +95,19 @@ Scenario *original_load(Original *original, const char *const *overrides, const 
     if (scenario && policy) /* one of several, each of which takes the parameters that it knows */
         declared_drop_unknown(plugin, scenario);
     return scenario && plugin_attach(plugin, scenario, error) ? g_steal_pointer(&scenario) : NULL;
+}
+
+Scenario *original_load_to_judge(Original *original, const char *command,
+                                 const char *(*defaults)(const Scenario *scenario, Arena *arena), const char **lines,
+                                 GError **error)
+{
+    g_autoptr(Scenario) scenario = original_load(original, NULL, NULL, error);
+    if (!scenario || !risk_lines_check_not_alone(scenario, command, error))
+        return NULL;
+    if (scenario->expectation_count > 0)
+        return g_steal_pointer(&scenario);
+    *lines = defaults(scenario, original->arena);
+    return original_load(original, (const char *[]){ *lines, NULL }, NULL, error);
 }
 
 bool overrides_set_seed(const char *const *overrides)

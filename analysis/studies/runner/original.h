@@ -34,5 +34,11 @@ bool original_find_policy(Original *original, const char *path, const Plugin **p
 /* With further overrides, which end with NULL or are NULL, and with another plug-in unless `policy` is NULL. */
 Scenario *original_load(Original *original, const char *const *overrides, const char *policy, GError **error);
 
+/* For a command that judges each run alone. A scenario without expect lines gets those of `defaults`, a --set that is
+ * then left in `lines`. */
+Scenario *original_load_to_judge(Original *original, const char *command,
+                                 const char *(*defaults)(const Scenario *scenario, Arena *arena), const char **lines,
+                                 GError **error);
+
 /* Whether one of these --set values, which end with NULL, is the seed. */
 bool overrides_set_seed(const char *const *overrides);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/metrics/cut_short.h"
 #include "analysis/metrics/summary.h"
 #include "analysis/studies/statistics/standing.h"
 
@@ -134,6 +135,14 @@ static json_t *failures_json(const LoadedVariant *loaded, const Record *record, 
     return failures;
 }
 
+/* So that a search does not take such a figure for a low one. */
+static void list_figures_cut_short(json_t *summary, const Record *record, const Scenario *scenario)
+{
+    for (const Metric *metric = metrics; metric->key; metric++)
+        if (cut_short_by(metric->key, record, scenario))
+            json_array_append_new(json_member(summary, "cut_short", json_array), json_string(metric->key));
+}
+
 char *variant_summary(const LoadedVariant *loaded, uint64_t seed, const Record *record, const GError *cause,
                       GError **error)
 {
@@ -147,6 +156,8 @@ char *variant_summary(const LoadedVariant *loaded, uint64_t seed, const Record *
         record ? (omits_nodes ? summary_without_nodes : summary_new)(record)
                : summary_of_unstarted(scenario->name, scenario->system->name, seed, cause->message);
     json_object_update(summary, json_object_get(loaded->order, "tags"));
+    if (record && json_is_true(json_object_get(loaded->order, "is_candidate")))
+        list_figures_cut_short(summary, record, scenario);
     json_object_set_new(summary, "expect_failures", failures_json(loaded, record, summary));
     return json_to_text(summary, false);
 }

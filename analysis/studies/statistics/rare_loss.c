@@ -19,9 +19,14 @@ static double log_margin(const RareSample *sample)
     return gsl_cdf_tdist_Qinv(0.025, sample->effective_losses / 4) * sqrt(variance);
 }
 
+static bool is_sound(const RareSample *sample)
+{
+    return sample->effective_losses >= LEAST_EFFECTIVE_LOSSES && sample->unexplored_kinds == 0;
+}
+
 double rare_loss_shortfall(const RareSample *sample)
 {
-    if (sample->effective_losses < LEAST_EFFECTIVE_LOSSES)
+    if (!is_sound(sample))
         return INFINITY;
     return pow(log_margin(sample) / log1p(GOAL), 2);
 }
@@ -35,7 +40,7 @@ static double mean_time_s(double chance, double duration_s)
 static RareEnding estimate_chance(const RareSample *sample, Estimate *chance)
 {
     Estimate plain = *chance;
-    if (sample->effective_losses < LEAST_EFFECTIVE_LOSSES) {
+    if (!is_sound(sample)) {
         chance->value = plain.value > 0 ? plain.value : NAN;
         return sample->losses == 0 ? RARE_NO_LOSS : RARE_UNSURE;
     }

@@ -7,9 +7,6 @@
 /* GSL's binomial distribution is exact to here, and the normal one is close enough from here on. */
 #define MOST_EXACT_RUNS 1e6
 #define NORMAL_QUANTILE 1.959964
-/* The end of a run hides whether a recovery is late only if that began within one bound of it. In a run this many
- * bounds long, few do. */
-enum { LEAST_BOUNDS_IN_A_RUN = 10 };
 
 const char *const risk_verdict_names[] = {
     [RISK_HOLDS] = "holds", [RISK_UNPROVED] = "unproved", [RISK_FAILS] = "fails"
@@ -23,8 +20,7 @@ static bool is_upper_bound(const RiskLine *line)
 /* The run ended during a recovery that could yet have passed the bound. */
 static bool is_cut_short(const RiskLine *line, RunStanding standing)
 {
-    return !isnan(line->quantile) && standing.ended_in_a_fault && standing.recovery_s <= line->bound &&
-           standing.end_s < LEAST_BOUNDS_IN_A_RUN * line->bound;
+    return !isnan(line->quantile) && standing.ended_in_a_fault && standing.recovery_s <= line->bound;
 }
 
 bool risk_is_missed(const RiskLine *line, RunStanding standing)
@@ -101,9 +97,8 @@ void risk_append_finding(GString *text, const RiskLine *line, const RiskFinding 
     if (finding->unstarted > 0)
         g_string_append_printf(text, ", and %zu could not start", finding->unstarted);
     if (finding->verdict == RISK_UNPROVED && finding->cut_short > 0)
-        g_string_append_printf(text,
-                               ", and %zu ended too soon to tell, so make the duration at least %d times the bound",
-                               finding->cut_short, LEAST_BOUNDS_IN_A_RUN);
+        g_string_append_printf(text, ", and %zu ended too soon to tell, so add `overtime: 30d` to the scenario",
+                               finding->cut_short);
     else if (finding->verdict == RISK_UNPROVED && isfinite(finding->seeds_needed))
         g_string_append_printf(text, ", and at that rate it needs %.0f seeds", finding->seeds_needed);
     else if (finding->verdict == RISK_UNPROVED)

@@ -16,8 +16,7 @@ RunStanding standing_of(const json_t *summary)
                              .lost = is_above_zero(summary, "data_loss"),
                              .stuck = g_str_equal(outcome, outcome_names[OUTCOME_STUCK]),
                              .unrecovered = json_is_null(json_object_get(summary, "recovery_time")),
-                             .skipped = is_above_zero(summary, "skipped_events"),
-                             .end_s = json_number_value(json_object_get(summary, "end_time")) };
+                             .skipped = is_above_zero(summary, "skipped_events") };
     /* recovery_time leaves out a new data set's first copies, even those that never find a node. */
     standing.unrecovered |= standing.stuck && is_above_zero(summary, "unassigned_copies");
     standing.ended_in_a_fault =
@@ -40,6 +39,15 @@ static const char *shortfall(RunStanding standing, Goal goal)
     if (goal == GOAL_REST && standing.stuck)
         return "is stuck";
     return goal == GOAL_REST && standing.skipped ? "skipped an event" : NULL;
+}
+
+/* Nearly every point has a seed that ends in a fault, so a mean takes such a run as far as it got. */
+bool standing_is_cut_short(const json_t *summary, const char *key)
+{
+    EACH_ELEMENT (json_object_get(summary, "cut_short"), listed)
+        if (g_strcmp0(json_string_value(listed), key) == 0)
+            return !standing_of(summary).ended_in_a_fault;
+    return false;
 }
 
 const char *standing_endless(const json_t *summary, const char *key)

@@ -14,6 +14,9 @@ RunStanding standing_of(const json_t *summary);
 /* Why a time of this name has no end, as "lost data", though a duration may have cut it short; or NULL. */
 const char *standing_endless(const json_t *summary, const char *key);
 
+/* Whether the end of a candidate's run left the figure too low to be compared. */
+bool standing_is_cut_short(const json_t *summary, const char *key);
+
 /* Whether the line, if it holds, shows that the user allows for what went wrong in the run. */
 bool standing_is_allowed_by(const json_t *summary, const Expectation *line);
 

@@ -308,8 +308,9 @@ static void take_run(Contenders *contenders, Contender *contender, size_t turn, 
 {
     const Study *study = contenders->study;
     TunedPoint *point = &contender->point;
+    const char *key = study->tuning.figure;
     double figure =
-        standing_endless(summary, study->tuning.figure) ? NAN : summary_figure(summary, study->tuning.figure);
+        standing_endless(summary, key) || standing_is_cut_short(summary, key) ? NAN : summary_figure(summary, key);
     bool holds = note_margins(contenders, contender, summary, !isnan(figure)),
          is_fresh = point->seed_count == study->seed_count;
     holds &= note_risks(contenders, contender, summary, is_fresh);

@@ -25,6 +25,8 @@ struct Faults {
     uint64_t changes;
     SimTime last_repair_ns;
     bool stopped;
+    RepairChooser *choose_repair; /* or NULL */
+    void *chooser_context;
 };
 
 static void clear_unit(void *item)
@@ -122,6 +124,9 @@ static void fail(void *context, uint32_t index)
     for (NodeId id = next_member(cluster, unit, 0); id != ID_NONE; id = next_member(cluster, unit, id + 1))
         ids_add(unit->down, id);
     double seconds = lifetime_draw_seconds(spec->down, unit->random);
+    if (cluster->faults->choose_repair)
+        seconds = cluster->faults->choose_repair(cluster->faults->chooser_context,
+                                                 (size_t)(spec - cluster->scenario->faults), seconds);
     cluster->faults->repairs++;
     SimTime repair_ns = sim_after_seconds(cluster_now(cluster), seconds);
     cluster->faults->last_repair_ns = MAX(cluster->faults->last_repair_ns, repair_ns);
@@ -133,6 +138,31 @@ static void fail(void *context, uint32_t index)
     log_add(cluster, LOG_EVENT, "%s: %s%s%s, for %s", spec->name, spec->per ? spec->per : "", spec->per ? " " : "",
             unit->value, units_time(seconds).text);
     nodes_begin_outage(cluster, unit->down, outage_of(unit));
+}
+
+bool faults_are_random(const FaultSpec *spec)
+{
+    return spec->up.sigma > 0 || isfinite(spec->up.shape);
+}
+
+uint32_t *faults_map_units(const Cluster *cluster)
+{
+    size_t faults = cluster->scenario->fault_count;
+    uint32_t *units = g_new(uint32_t, cluster->nodes->len * faults);
+    for (size_t i = 0; i < cluster->nodes->len * faults; i++)
+        units[i] = ID_NONE;
+    for (uint32_t index = 0; index < cluster->faults->units->len; index++) {
+        const Unit *unit = &g_array_index(cluster->faults->units, Unit, index);
+        for (NodeId id = next_member(cluster, unit, 0); id != ID_NONE; id = next_member(cluster, unit, id + 1))
+            units[id * faults + faults_unit(cluster, index).fault] = index;
+    }
+    return units;
+}
+
+void faults_choose_repairs(Cluster *cluster, RepairChooser *choose, void *context)
+{
+    cluster->faults->choose_repair = choose;
+    cluster->faults->chooser_context = context;
 }
 
 uint32_t faults_count_units(const Cluster *cluster)

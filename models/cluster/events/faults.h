@@ -23,6 +23,15 @@ typedef struct {
     SimTime up_since_ns; /* SIM_NEVER while it is down */
 } FaultUnit;
 
+/* Whether the entry leaves the time of a failure to chance. */
+bool faults_are_random(const FaultSpec *spec);
+/* For each node, and within that for each entry of `faults`: its unit, or ID_NONE. The caller frees them. */
+uint32_t *faults_map_units(const Cluster *cluster);
+/* Is given the length that was drawn for a repair, and returns the one that it is to have. */
+typedef double RepairChooser(void *context, size_t fault, double seconds);
+/* `choose` may be NULL. */
+void faults_choose_repairs(Cluster *cluster, RepairChooser *choose, void *context);
+
 uint32_t faults_count_units(const Cluster *cluster);
 /* Rises whenever a unit is added, fails or is repaired. */
 uint64_t faults_count_changes(const Cluster *cluster);

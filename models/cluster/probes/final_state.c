@@ -74,6 +74,9 @@ void final_state_take(const Cluster *cluster)
     g_autofree uint16_t *under_way = copies_under_way(cluster);
     list_nodes(cluster);
     count_costs(cluster);
+    totals->repairable_copies = (double)(cluster->missing_copies - cluster->lost_copies);
+    totals->unavailable_shards = (double)cluster->unavailable_shards;
+    totals->write_blocks = cluster->write_blocks;
     uint32_t data_nodes = 0;
     for (NodeId node = 0; node < cluster->nodes->len; node++)
         data_nodes += node_is_up(cluster, node) && cluster_node(cluster, node)->spec->holds_data;

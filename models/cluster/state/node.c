@@ -30,6 +30,14 @@ static void set_labels(Cluster *cluster, Node *node, LabelSpecs labels, uint32_t
     tiers_enrol(cluster, node);
 }
 
+static void log_presence(const Cluster *cluster, NodeId id, Presence presence)
+{
+    if (!cluster->keeps_history || !log_is_open(cluster))
+        return;
+    PresenceChange change = { sim_seconds(cluster_now(cluster)), id, presence };
+    g_array_append_val(cluster->record->presence_changes, change);
+}
+
 NodeId node_add(Cluster *cluster, const NodeSpec *spec, uint32_t ordinal)
 {
     g_autofree char *name = naming_name(&spec->naming, ordinal);
@@ -47,6 +55,7 @@ NodeId node_add(Cluster *cluster, const NodeSpec *spec, uint32_t ordinal)
     set_labels(cluster, &node, spec->labels, ordinal);
     NodeId id = cluster->nodes->len;
     g_array_append_val(cluster->nodes, node);
+    log_presence(cluster, id, PRESENCE_UP);
     channels_connect(cluster, id);
     CLUSTER_NOTIFY(node_labelled, cluster, id);
     return id;
@@ -66,6 +75,7 @@ void node_remove(Cluster *cluster, NodeId id)
     CLUSTER_NOTIFY(node_halted, cluster, id);
     delete_copies(cluster, id);
     node->state = NODE_REMOVED;
+    log_presence(cluster, id, PRESENCE_ABSENT);
     channels_touch(cluster, id);
     log_add(cluster, LOG_NOTICE, "%s is empty and leaves", node->name);
     witness_tell(cluster, (Act){ ACT_REMOVE, .targets = &id, .count = 1 });
@@ -147,6 +157,8 @@ static bool follow_outages(Cluster *cluster, NodeId id)
     if (node->state == NODE_REMOVED || node->state == state)
         return false;
     disk_note_peak(cluster, id); /* while it still counts as a live node */
+    if (node->state == NODE_UP || state == NODE_UP)
+        log_presence(cluster, id, state == NODE_UP ? PRESENCE_UP : PRESENCE_DOWN);
     node->state = state;
     channels_touch(cluster, id);
     return true;
