@@ -5,6 +5,7 @@
 #include "models/elasticsearch/deciders/deciders.h"
 #include "models/elasticsearch/master/allocator.h"
 #include "tests/support/random_scenario.h"
+#include "tests/support/sanitized.h"
 #include "tests/support/simulate.h"
 
 /* The scenario's nodes, data and settings, with nothing that could start a move: no placement, load, lifecycle or
@@ -80,7 +81,7 @@ Test(aged_start, rests_and_keeps_the_rules_under_elasticsearch)
 Test(aged_start, rests_under_pd_if_pd_ever_does)
 {
     g_autoptr(GRegex) sizes = g_regex_new("shard_size: [14]gb", 0, 0, NULL);
-    Seeds seeds = seeds_to_try(150);
+    Seeds seeds = seeds_to_try(SANITIZED ? 40 : 150);
     uint64_t restless = 0;
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
         g_autofree char *drawn = scenario_left_alone("pd", seed);

@@ -1,5 +1,6 @@
 /* What the figures say of a run that is cut short, stuck, empty of events or has lost data. */
 #include "tests/cluster/claims.h"
+#include "tests/support/sanitized.h"
 
 /* A rebuild takes 11 s, from 60 s after a failure. */
 #define PAIR NODES(3) "}\ndata: [{name: a, shard_size: 1000mb, placement: [[n-1, n-2]]}]\n" PLAIN "events:\n"
@@ -149,7 +150,7 @@ Test(endings, a_random_walk_of_many_shards_is_a_cycle_at_any_late_end)
                        "data: [{name: a, count: 30, shards: 5, shard_size: {lognormal: {median: 10gb, sigma: 0.5}}}]\n"
                        "settings: {cluster.routing.allocation.cluster_concurrent_rebalance: 20}\nduration: 10d";
     g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
-    for (uint64_t seed = 1; seed <= 4; seed++) {
+    for (uint64_t seed = 1; seed <= (SANITIZED ? 1 : 4); seed++) {
         g_autoptr(Record) record = run_scenario(scenario, &(RunOptions){ .seed = seed }, NULL);
         expect_claims(record, "outcome=cycling settle_time=null");
     }

@@ -35,7 +35,8 @@ Test(faults, of_a_node_depend_on_the_seed_alone)
 
 Test(faults, follow_their_distribution)
 {
-    /* The share of 2,000 nodes that have failed in a day, by each distribution function. */
+    /* The share of 2,000 nodes that have failed in a day, by each distribution function. They are spread over 40
+     * runs, since each failure costs a look at every node. */
     static const struct {
         const char *mtbf;
         double share;
@@ -47,10 +48,14 @@ Test(faults, follow_their_distribution)
                   { "{lognormal: {mean: 1d, sigma: 2}}", 0.841 } };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *yaml = g_strdup_printf(
-            "nodes: [{name: n, count: 2000}]\nduration: 1d\nfaults: [{mtbf: %s, mttr: {fixed: 2d}}]", cases[i].mtbf);
+            "nodes: [{name: n, count: 50}]\nduration: 1d\nfaults: [{mtbf: %s, mttr: {fixed: 2d}}]", cases[i].mtbf);
         g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
-        g_autoptr(Record) record = run_scenario(scenario, &(RunOptions){ .seed = 1 }, NULL);
-        cr_expect_float_eq(record->totals.faults / 2000, cases[i].share, 0.035, "%s", cases[i].mtbf);
+        double faults = 0;
+        for (uint64_t seed = 1; seed <= 40; seed++) {
+            g_autoptr(Record) record = run_scenario(scenario, &(RunOptions){ .seed = seed }, NULL);
+            faults += record->totals.faults;
+        }
+        cr_expect_float_eq(faults / 2000, cases[i].share, 0.035, "%s", cases[i].mtbf);
     }
 }
 

@@ -5,9 +5,10 @@
 
 #include "analysis/metrics/metrics.h"
 #include "sim/kernel/random.h"
+#include "tests/support/sanitized.h"
 #include "tests/support/simulate.h"
 
-enum { NODES = 12, RACKS = 4, SEEDS = 40, FIGURES = 3 };
+enum { NODES = 12, RACKS = 4, SEEDS = SANITIZED ? 10 : 40, FIGURES = 3 };
 
 typedef enum { IN_BLOCKS, IN_TURN, SHUFFLED_AND_RENAMED, LISTINGS } Listing;
 

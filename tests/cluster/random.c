@@ -11,9 +11,11 @@
 #include "models/systems.h"
 #include "tests/support/difference.h"
 #include "tests/support/random_scenario.h"
+#include "tests/support/sanitized.h"
 #include "tests/support/simulate.h"
 
-/* Past the quick sample, only every tenth seed is run again, which more than halves the time. */
+/* Past the quick sample, and under the sanitizers, only every tenth seed is run again, which more than halves the time.
+ */
 enum { SECONDS_FOR_A_HANG = 120, QUICK_SEEDS = 40, REPEAT_EVERY = 10 };
 
 static char how_to_repeat[200];
@@ -37,7 +39,7 @@ static char *first_fault(const Scenario *scenario)
 {
     char *fault = NULL;
     g_autoptr(Record) first = simulate_checked(scenario, scenario->seed, &fault);
-    if (fault || (scenario->seed > QUICK_SEEDS && scenario->seed % REPEAT_EVERY != 0))
+    if (fault || ((SANITIZED || scenario->seed > QUICK_SEEDS) && scenario->seed % REPEAT_EVERY != 0))
         return fault;
     g_autoptr(Record) second = run_scenario(scenario, &(RunOptions){ scenario->seed, .keep_history = true }, NULL);
     g_autofree char *again = record_difference(first, second);

@@ -4,23 +4,25 @@
 #include <criterion/criterion.h>
 #include <glib.h>
 
+#include "tests/support/sanitized.h"
+
 #define CASES SOURCE_DIR "/tests/cases/"
 
 Test(cases, agree_with_the_real_allocator)
 {
-    g_autofree char *faults = cases_disagreements(CASES "opensearch", 12, NULL);
+    g_autofree char *faults = cases_disagreements(CASES "opensearch", SANITIZED ? 4 : 12, NULL);
     cr_assert_str_empty(faults, "%s", faults);
 }
 
 Test(cases, agree_with_a_real_cluster)
 {
-    g_autofree char *faults = cases_disagreements(CASES "cluster", 200, NULL);
+    g_autofree char *faults = cases_disagreements(CASES "cluster", SANITIZED ? 40 : 200, NULL);
     cr_assert_str_empty(faults, "%s", faults);
 }
 
 Test(cases, agree_with_a_real_elasticsearch_under_writes)
 {
-    g_autofree char *faults = cases_disagreements(CASES "running", 200, NULL);
+    g_autofree char *faults = cases_disagreements(CASES "running", SANITIZED ? 40 : 200, NULL);
     cr_assert_str_empty(faults, "%s", faults);
 }
 

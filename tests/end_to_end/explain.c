@@ -71,8 +71,10 @@ Test(explain, a_full_or_hot_node_has_a_cause)
 
 Test(explain, a_cycle_has_a_cause)
 {
-    assert_says(INCIDENT("es-concurrent-rebalance-overshoots") "shardsim explain out", 0,
-                "cluster_concurrent_rebalance is 20, but a node takes 2");
+    assert_says(RUN "'" SOURCE_DIR
+                    "/scenarios/incidents/es-concurrent-rebalance-overshoots.yaml' --set nodes.old.count=9 "
+                    "--set data.logs.count=10 --set expect=null >log && shardsim explain out",
+                0, "cluster_concurrent_rebalance is 20, but a node takes 2");
     assert_says(INCIDENT("pd-one-full-region-never-rests") "shardsim explain out", 0, "The region has 10 MiB");
 }
 

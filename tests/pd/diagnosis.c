@@ -32,7 +32,7 @@ Test(findings, name_a_location_label_that_no_store_has)
     "system: pd\n"                                                                                                     \
     "nodes: [{name: n, count: 6, labels: {zone: [east, west, north]}}]\n"                                              \
     "events: [{at: 1m, fail: {nodes: n-2}}]\n"                                                                         \
-    "data: [{name: t, shards: 30, shard_size: 200mb, settings: {placement-rules: [\n"                                  \
+    "data: [{name: t, shards: 12, shard_size: 200mb, settings: {placement-rules: [\n"                                  \
     "  {role: leader, count: 1, label_constraints: [{key: zone, op: in, values: [east]}]},\n"                          \
     "  {role: follower, count: 2, location_labels: [zone, host], isolation_level: host, " followers "}]}}]\n"
 

@@ -5,6 +5,7 @@
 #include "tests/support/crowded.h"
 #include "tests/support/difference.h"
 #include "tests/support/random_scenario.h"
+#include "tests/support/sanitized.h"
 
 #define RACKS                                                                                                          \
     "nodes: [{name: a, count: 2, labels: {rack: a}}, {name: b, labels: {rack: b}}]\n"                                  \
@@ -92,7 +93,7 @@ Test(hooks, the_short_cuts_change_no_decision)
         { .calls = { .name = "weight", .weight = weigh_oddly } },
         { .calls = { .name = "decider", .can_allocate = object_oddly, .can_remain = object_oddly } },
     };
-    for (uint64_t seed = 1; seed <= 40; seed++) {
+    for (uint64_t seed = 1; seed <= (SANITIZED ? 10 : 40); seed++) {
         g_autofree char *yaml =
             (seed % 5 ? random_scenario : crowded_scenario)(names[seed / 2 % (seed % 2 ? 5 : 3)], seed);
         const Plugin *plugin = &plugins[seed % 2];

@@ -16,6 +16,8 @@ Test(chart_labels, are_large_whole_and_apart_at_any_width)
                 " && shardsim plan loss.yaml --least " RATE
                 "=10mb..40mb:10mb --set 'expect=[recovery_time < 3m]' -o plan",
                 0, "");
+    if (!BROWSES)
+        return;
     assert_says("cp '" SOURCE_DIR "'/tests/report/measure.* .", 0, "");
     g_auto(Ending) ending = browser_open("measure.html?crowded,many,both,sweep,plan");
     for (const char *const *page = (const char *[]){ "crowded", "many", "both", "sweep", "plan", NULL }; *page;

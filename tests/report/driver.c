@@ -14,6 +14,8 @@ Ending browser_open(const char *address)
 
 void assert_driver_sees(const char *driver, const char *const *lines)
 {
+    if (!BROWSES)
+        return;
     g_autofree char *script = g_strdup_printf("cp '%s/tests/report/%s.js' out/driver.js &&"
                                               " echo '<!DOCTYPE html><meta charset=utf-8><pre id=seen></pre><script "
                                               "src=driver.js></script>' >out/driver.html",
