@@ -8,9 +8,9 @@
 #include "models/elasticsearch/fast/calm_nodes.h"
 #include "models/elasticsearch/fast/desired/kept_balance.h"
 #include "models/elasticsearch/fast/lazy_sorter.h"
+#include "models/elasticsearch/fast/leavers.h"
+#include "models/elasticsearch/fast/takers.h"
 #include "models/elasticsearch/routing/observers.h"
-
-enum { MOST_COUNT_BYTES = 512 << 20 };
 
 static GArray *array_like(const GArray *original, guint item_size)
 {
@@ -21,32 +21,36 @@ static GArray *array_like(const GArray *original, guint item_size)
 static Caches *new_caches(const Caches *original)
 {
     Caches *caches = g_new(Caches, 1);
-    *caches = original ? *original : (Caches){ .most_count_bytes = MOST_COUNT_BYTES };
-    caches->indices = array_like(caches->indices, sizeof(IndexCache));
-    caches->counted = array_like(caches->counted, sizeof(DataId));
+    *caches = original ? *original : (Caches){ 0 };
+    count_cache_init(caches, original);
     caches->dirty_shards = original ? dirty_set_copy(&original->dirty_shards) : dirty_set_new();
     caches->dirty_nodes = original ? dirty_set_copy(&original->dirty_nodes) : dirty_set_new();
+    caches->leavers = array_like(caches->leavers, sizeof(Leaver));
+    caches->listing_keys = array_like(NULL, sizeof(uint32_t));
+    caches->unmet_rules = array_like(caches->unmet_rules, sizeof(uint8_t));
     caches->restless = (RestlessNodes){ .nodes = dirty_set_new() };
     caches->calm_nodes = array_like(caches->calm_nodes, sizeof(Calm));
     caches->holdings = array_like(caches->holdings, sizeof(uint64_t));
     caches->sorter = lazy_sorter_new(caches->node_room);
+    caches->takers = takers_new(caches->node_room);
     caches->kept = NULL;
     caches->spreads = index_spreads_new(caches->spreads);
-    count_cache_unshare(caches);
     return caches;
 }
 
 static void free_caches(Caches *caches)
 {
     g_clear_pointer(&caches->kept, kept_balance_free);
-    count_cache_forget_all(caches);
+    count_cache_clear(caches);
     dirty_set_free(caches->dirty_shards);
     dirty_set_free(caches->dirty_nodes);
     dirty_set_free(caches->restless.nodes);
-    GArray *lists[] = { caches->indices, caches->counted, caches->holdings, caches->calm_nodes };
+    GArray *lists[] = { caches->leavers, caches->listing_keys, caches->unmet_rules, caches->holdings,
+                        caches->calm_nodes };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_array_unref(lists[i]);
     lazy_sorter_free(caches->sorter);
+    takers_free(caches->takers);
     index_spreads_free(caches->spreads);
     g_free(caches);
 }
@@ -54,7 +58,8 @@ static void free_caches(Caches *caches)
 static void resized(RoutingAllocation *allocation)
 {
     Caches *caches = allocation->caches;
-    g_array_set_size(caches->indices, allocation->indices->len);
+    g_array_set_size(caches->counts, allocation->indices->len);
+    g_array_set_size(caches->unmet_rules, allocation->indices->len);
     if (caches->node_room == allocation->node_room)
         return;
     caches->node_room = allocation->node_room;
@@ -62,22 +67,31 @@ static void resized(RoutingAllocation *allocation)
     g_array_set_size(caches->holdings, caches->node_room);
     count_cache_forget_all(caches);
     lazy_sorter_free(caches->sorter);
+    takers_free(caches->takers);
     caches->sorter = lazy_sorter_new(caches->node_room);
+    caches->takers = takers_new(caches->node_room);
 }
 
 static void copy_counted(RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, int sign, bool simulated)
 {
     Caches *caches = allocation->caches;
-    IndexCache *index = index_cache(caches, copy->index);
-    if (index->counts.copies) {
-        index->counts.copies[node] += sign;
-        index->counts.primaries[node] += copy->primary ? sign : 0;
-        index->counts.routed[node] += simulated ? 0 : sign;
+    const IndexCounts *counts = cached_counts(caches, copy->index);
+    if (counts->copies) {
+        counts->copies[node] += sign;
+        counts->primaries[node] += copy->primary ? sign : 0;
+        counts->routed[node] += simulated ? 0 : sign;
     }
-    index_spreads_forget(caches->spreads, copy->index);
+    index_spreads_count(caches->spreads, allocation, copy->index, node, sign);
     g_array_index(caches->holdings, uint64_t, node) += (uint64_t)(int64_t)sign * random_mix(copy->index);
     if (allocation->placing && !simulated)
         dirty_set_add(&caches->dirty_nodes, node);
+}
+
+static void copy_changed(RoutingAllocation *allocation, const ShardRouting *copy)
+{
+    awaited_indices_forget(allocation->caches, copy->index);
+    listing_keys_forget(allocation->caches, routing_id(allocation, copy));
+    dirty_shards_copy_changed(allocation, copy);
 }
 
 /* NULL if none is kept for the allocation, or in it. */
@@ -114,6 +128,7 @@ static void index_changed(RoutingAllocation *allocation, DataId index)
     if (allocation->caches->kept)
         kept_balance_index_changed(allocation->caches->kept, allocation, index);
     index_spreads_forget(allocation->caches->spreads, index);
+    awaited_indices_forget(allocation->caches, index);
     dirty_shards_add_index(allocation, index);
     if (index_at(allocation, index)->copies == 0)
         count_cache_forget(allocation->caches, index);
@@ -158,9 +173,9 @@ static void balance(RoutingAllocation *allocation)
     uint64_t decisions = allocation->decisions;
     g_autoptr(GArray) postponed = postponed_copies_allocate_unassigned(allocation);
     if (!balancer_ends_early(allocation, decisions)) {
-        if (dirty_shards_find(allocation) || (!allocation->placing && deciders_can_rebalance_any(allocation) == YES))
+        if (leavers_find(allocation) || (!allocation->placing && deciders_can_rebalance_any(allocation) == YES))
             postponed_copies_catch_up(allocation, postponed);
-        dirty_shards_move(allocation);
+        leaver_moves_make(allocation);
     }
     if (!allocation->placing && !balancer_ends_early(allocation, decisions))
         settled_indices_balance_by_weights(allocation);
@@ -184,10 +199,11 @@ static const RoutingObserver observer = {
     .resized = resized,
     .shard_changing = shard_changing,
     .copy_counted = copy_counted,
-    .copy_changed = dirty_shards_copy_changed,
+    .copy_changed = copy_changed,
     .index_changed = index_changed,
     .disk_cleaned = disk_cleaned,
     .attributes_refreshed = attributes_refreshed,
+    .reordered = listing_keys_forget_all,
     .desired_changed = desired_changed,
     .sizes_replaced = sizes_replaced,
     .disk_charged = disk_charged,
@@ -200,6 +216,7 @@ const AllocatorOps fast_ops = {
     .refresh_cluster_info = dirty_nodes_refresh_cluster_info,
     .next_refresh_ns = skipped_refreshes_next_ns,
     .is_known_to_wait = held_replicas_is_known_to_wait,
+    .has_arrived = awaited_indices_has_arrived,
     .index_counts = count_cache_get,
     .build_model = build_model,
     .balance = balance,

@@ -104,21 +104,6 @@ static void note_stale_shard(KeptBalance *kept, ShardId shard)
         disk_ledger_reserve(&kept->ledger, shard, copy->node, simulation_reserved_for(scratch, copy));
 }
 
-static uint32_t place_of_index(const RoutingAllocation *scratch, DataId index)
-{
-    uint32_t low = 0;
-    for (uint32_t high = scratch->index_order->len; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (index_at(scratch, ids_at(scratch->index_order, middle))->hash < index_at(scratch, index)->hash)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    while (ids_at(scratch->index_order, low) != index)
-        low++;
-    return low;
-}
-
 static bool is_at_rest(const RoutingAllocation *scratch, ShardId shard)
 {
     EACH_ROUTING (scratch, shard, copy)
@@ -152,7 +137,7 @@ static void resume_in_turn(RoutingAllocation *scratch, const GArray *shards)
         if (is_at_rest(scratch, ids_at(shards, i)))
             continue;
         const ShardRouting *primary = primary_of(scratch, ids_at(shards, i));
-        uint64_t place = place_of_index(scratch, primary->index) + 1;
+        uint64_t place = listing_place_of_index(scratch, primary->index) + 1;
         Turn turn = { place << PLACE_SHIFT | (uint64_t)primary->number << NUMBER_SHIFT, primary->shard };
         g_array_append_val(turns, turn);
     }
@@ -165,6 +150,12 @@ static void resume_in_turn(RoutingAllocation *scratch, const GArray *shards)
     }
     scratch->arrivals = AFTER_RESUMED;
     resume_end(&resumption);
+}
+
+/* What resuming has done to a shard follows from its size. */
+static bool depends_on_size(const KeptBalance *kept, ShardId shard)
+{
+    return dirty_set_has(&kept->resumed, shard) || dirty_set_has(&kept->jumped, shard);
 }
 
 /* Brings the stale shards to where the rounds begin. False if that depended on the order of the charges. */
@@ -195,6 +186,9 @@ static bool resume_stale(KeptBalance *kept, RoutingAllocation *allocation, const
         resume_last_result(scratch);
     else
         resume_in_turn(scratch, stale);
+    for (uint32_t i = 0; i < stale->len; i++)
+        if (depends_on_size(kept, ids_at(stale, i)))
+            mirror_watch_size(&kept->mirror, ids_at(stale, i));
     return disk_ledger_commutes(&kept->ledger, scratch);
 }
 
@@ -236,12 +230,9 @@ void kept_balance_compute(KeptBalance *kept, RoutingAllocation *allocation, Layo
     if (!keeps || (refreshed && !disk_ledger_fits(&kept->ledger, allocation)))
         forget(kept, &kept->jumped);
     mirror_find_stale(mirror, allocation);
-    /* What resuming has done to a shard follows from its size. */
-    for (uint32_t i = 0; i < mirror->grown->len; i++) {
-        ShardId shard = ids_at(mirror->grown, i);
-        if (dirty_set_has(&kept->resumed, shard) || dirty_set_has(&kept->jumped, shard))
-            dirty_set_add(&mirror->stale, shard);
-    }
+    for (uint32_t i = 0; i < mirror->grown->len; i++)
+        if (depends_on_size(kept, ids_at(mirror->grown, i)))
+            dirty_set_add(&mirror->stale, ids_at(mirror->grown, i));
     for (uint32_t i = 0; i < waiting->len; i++)
         dirty_set_add(&kept->redone, routing_at(allocation, ids_at(waiting, i))->shard);
     dirty_set_add_all(&mirror->stale, kept->redone.ids);

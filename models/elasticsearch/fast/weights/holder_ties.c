@@ -62,7 +62,7 @@ static bool shows_each_copy(const WeightFunction *function, const RoutingAllocat
 bool holder_ties_apply(const WeightFunction *function, const RoutingAllocation *allocation, const NodeId *nodes,
                        uint32_t count)
 {
-    if (!scales_go_by_terms(function))
+    if (!scales_go_by_terms(allocation))
         return false;
     const BalancerModel *model = allocation->model;
     for (uint32_t i = 1; i < count; i++)
@@ -109,14 +109,23 @@ static inline void take_to_back(Splitting *splitting, NodeId node)
         ties->free_parts[splitting->freed++] = number;
 }
 
-static inline void split_by_counts(Splitting *splitting, const Holder *holders, uint32_t count)
+/* A node that is found alone in its part takes its place, so that later indices pass it over at a glance. */
+static inline void split_by_counts(Splitting *splitting, NodeId *order, const Holder *holders, uint32_t count)
 {
     const HolderTies *ties = &splitting->ties;
-    for (uint32_t i = 0; i < count; i++) {
-        splitting->step += i == 0 || holders[i].copies != holders[i - 1].copies;
-        const TiePart *part = &ties->parts[ties->part_of[holders[i].node]];
-        if ((part->count > 1) | (part->step == splitting->step))
-            take_to_back(splitting, holders[i].node);
+    int32_t copies = 0;
+    for (const Holder *holder = holders; holder < holders + count; holder++) {
+        if (G_LIKELY(ties->part_of[holder->node] == 0))
+            continue;
+        splitting->step += holder->copies != copies;
+        copies = holder->copies;
+        const TiePart *part = &ties->parts[ties->part_of[holder->node]];
+        if (part->count > 1 || part->step == splitting->step) {
+            take_to_back(splitting, holder->node);
+        } else {
+            order[part->first] = holder->node;
+            ties->part_of[holder->node] = 0;
+        }
     }
 }
 
@@ -198,7 +207,8 @@ void holder_ties_break(HolderTies *ties, IndexSpreads *spreads, const RoutingAll
         splitting.function = weight_function(allocation, sorts[sort_count - 1], FOR_MOVING);
         memcpy(ties->open, ties->tied, ties->count * sizeof *ties->open);
     }
-    /* Part 0 has the nodes outside the groups, which are passed over like those that are alone in theirs. */
+    /* Part 0 has the nodes outside the groups and those that have their places, which are passed over like those that
+     * are alone in theirs. */
     ties->parts[0] = (TiePart){ .count = 1 };
     for (uint32_t sort = sort_count; sort-- > 0 && splitting.made - splitting.freed < ties->count;) {
         /* An index's latest sort leaves nothing for its earlier ones to tell apart. */
@@ -207,13 +217,14 @@ void holder_ties_break(HolderTies *ties, IndexSpreads *spreads, const RoutingAll
         last_break[sorts[sort]] = ties->breaks;
         const Spread *spread = index_spread(spreads, allocation, sorts[sort]);
         if (alike)
-            split_by_counts(&splitting, spread_holders(spreads, spread), spread->holders);
+            split_by_counts(&splitting, allocation->model->order, spread_holders(spreads, spread), spread->holders);
         else
             split_by_weights(&splitting, allocation, spreads, sorts[sort]);
     }
     for (uint32_t i = 0; i < ties->count; i++) {
         NodeId node = ties->tied[i];
-        allocation->model->order[ties->parts[ties->part_of[node]].first++] = node;
+        if (ties->part_of[node] != 0)
+            allocation->model->order[ties->parts[ties->part_of[node]].first++] = node;
         ties->part_of[node] = 0;
     }
     ties->groups = ties->count = 0;
