@@ -16,7 +16,7 @@ Test(cases, agree_with_the_real_allocator)
 
 Test(cases, agree_with_a_real_cluster)
 {
-    g_autofree char *faults = cases_disagreements(CASES "cluster", SANITIZED ? 40 : 200, NULL);
+    g_autofree char *faults = cases_disagreements(CASES "cluster", 200, NULL);
     cr_assert_str_empty(faults, "%s", faults);
 }
 
