@@ -28,7 +28,7 @@ static ShardKind kind_of(const Scenario *scenario, const uint32_t *units, const 
         uint64_t copies = 0, strikes = 0;
         for (uint32_t i = 0; i < count; i++) {
             uint32_t unit = units[holders[i] * faults + fault], first = 0;
-            while (units[holders[first] * faults + fault] != unit)
+            while (first < i && units[holders[first] * faults + fault] != unit)
                 first++;
             copies += unit != ID_NONE;
             strikes += unit != ID_NONE && first == i;
