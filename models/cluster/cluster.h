@@ -131,9 +131,9 @@ typedef struct {
     uint16_t warming; /* copies of a snapshot that are being downloaded, and can be searched meanwhile */
     bool has_data;    /* a copy has served */
     bool writable;
-    bool was_short, thinned;     /* at some time: a copy was missing or rebuilt; one was no longer wanted */
-    bool has_vacated;            /* it is in the cluster's `vacated` */
-    bool data_lost, quorum_lost; /* for good, as loss.c found */
+    bool was_short : 1, thinned : 1;     /* at some time: a copy was missing or rebuilt; one was no longer wanted */
+    bool data_lost : 1, quorum_lost : 1; /* for good, as loss.c found */
+    uint32_t last_vacated;               /* in the cluster's `vacated`, or ID_NONE */
 
     /* As of since_ns, before compression. */
     double live_bytes, waste_bytes, written_bytes;
@@ -144,6 +144,12 @@ typedef struct {
     double key_share;
     Load offered;
 } Shard;
+
+/* A node that an original copy of a shard has left. */
+typedef struct {
+    NodeId node;
+    uint32_t earlier; /* of the same shard, or ID_NONE */
+} Vacated;
 
 /* Of a shard. It is only a guess at the room to reserve. */
 enum { USUAL_COPIES = 3 };
@@ -226,7 +232,7 @@ struct Cluster {
     EventQueue *queue;
     Bandwidth *bandwidth;
     Record *record;
-    const ClusterObserver *const *observers; /* ends with NULL */
+    ClusterObserver *observers; /* rows of functions: for each change, those before the first NULL */
     const struct Witness *witness;           /* or NULL */
     Recorder *recorder;
     Watermarks *watermarks;
@@ -253,9 +259,9 @@ struct Cluster {
     GArray *pins;           /* load that no split divides */
     GArray *alike_shards;   /* by data set: the cache of fast/alike_shards.h */
     GArray *loss_suspects;  /* shards to judge at the end of this instant */
+    GArray *vacated; /* Vacated */
     GPtrArray *merges;      /* by node: the shards that wait for a force merge */
     GHashTable *uplink_ids; /* by level and value */
-    GHashTable *vacated;    /* where original copies were, by shard and node */
     bool uplinks_dirty;
     Losses data_losses, quorum_losses; /* of this instant, not yet in the log */
 

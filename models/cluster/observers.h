@@ -4,7 +4,7 @@
 
 #include "models/cluster/cluster.h"
 
-/* Any function may be NULL. */
+/* It holds only functions, and any may be NULL. */
 struct ClusterObserver {
     /* These may change the cluster. */
     void (*node_labelled)(Cluster *cluster, NodeId node); /* it is new, or has new labels */
@@ -41,7 +41,6 @@ struct ClusterObserver {
 #define CLUSTER_NOTIFY(change, ...) CLUSTER_NOTIFY_OF(change, (__VA_ARGS__), __VA_ARGS__, 0)
 #define CLUSTER_NOTIFY_OF(change, arguments, cluster, ...)                                                             \
     do {                                                                                                               \
-        for (const ClusterObserver *const *each = (cluster)->observers; *each; each++)                                 \
-            if ((*each)->change)                                                                                       \
-                (*each)->change arguments;                                                                             \
+        for (const ClusterObserver *each = (cluster)->observers; each->change; each++) \
+            each->change arguments; \
     } while (0)

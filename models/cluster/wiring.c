@@ -26,7 +26,25 @@
 static const ClusterObserver *const observers[] = { &load_curves_observer, &offered_observer,  &lifecycles_observer,
                                                     &force_merge_observer, &faults_observer,   &bounds_probe,
                                                     &cycle_probe,          &utilization_probe, &latency_probe,
-                                                    &watermarks_probe,     &recorder_probe,    NULL };
+                                                    &watermarks_probe,     &recorder_probe };
+
+/* Moves each function up into the first row that has none for its change, so that a change passes over no observer
+ * that ignores it. The last row stays empty. */
+static ClusterObserver *pack_observers(void)
+{
+    typedef void (*Function)(void);
+    ClusterObserver *packed = g_new0(ClusterObserver, G_N_ELEMENTS(observers) + 1);
+    for (size_t offset = 0; offset < sizeof *packed; offset += sizeof(Function)) {
+        ClusterObserver *row = packed;
+        for (size_t i = 0; i < G_N_ELEMENTS(observers); i++) {
+            Function function = NULL;
+            memcpy(&function, (const char *)observers[i] + offset, sizeof function);
+            if (function)
+                memcpy((char *)row++ + offset, &function, sizeof function);
+        }
+    }
+    return packed;
+}
 
 static void clear_node(void *item)
 {
@@ -68,7 +86,7 @@ static void make_lists(Cluster *cluster, size_t shards)
     cluster->pins = workload_pins_new();
     cluster->merges = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     cluster->uplink_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    cluster->vacated = g_hash_table_new(NULL, NULL);
+    cluster->vacated = g_array_new(FALSE, FALSE, sizeof(Vacated));
 }
 
 static void add_first_data(Cluster *cluster, const DataSpec *spec, uint32_t ordinal)
@@ -89,7 +107,7 @@ Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history,
     cluster->bandwidth = bandwidth_new();
     cluster->record = record_new();
     cluster->keeps_history = keep_history;
-    cluster->observers = observers;
+    cluster->observers = pack_observers();
     cluster->recorder = recorder_new(cluster);
     cluster->policy_type = scenario->system->policy;
     cluster->watermarks = watermarks_new();
@@ -140,7 +158,7 @@ void cluster_free(Cluster *cluster)
     g_array_unref(cluster->alike_shards);
     g_ptr_array_unref(cluster->merges);
     g_hash_table_unref(cluster->uplink_ids);
-    g_hash_table_unref(cluster->vacated);
+    g_array_unref(cluster->vacated);
     watermarks_free(cluster->watermarks);
     utilization_free(cluster->utilization);
     latency_free(cluster->latency);
@@ -153,6 +171,7 @@ void cluster_free(Cluster *cluster)
     record_free(cluster->record);
     bandwidth_free(cluster->bandwidth);
     queue_free(cluster->queue);
+    g_free(cluster->observers);
     g_clear_error(&cluster->failure);
     g_free(cluster);
 }

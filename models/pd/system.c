@@ -27,13 +27,18 @@ static void tell_schedulers(PdCluster *pd, News news)
     schedulers_notice(owner_of(pd)->schedulers, news, 0, 0);
 }
 
-/* Stores, labels, rules or settings have changed. */
-static void reconsider_all(PdCluster *pd)
+static void reconsider(PdCluster *pd, News news)
 {
     rules_assign_all(pd);
-    tell_schedulers(pd, NEWS_RECONFIGURED);
+    tell_schedulers(pd, news);
     patrol_start_lap(owner_of(pd)->patrol);
     heartbeats_note_change(pd);
+}
+
+/* Labels, rules or settings have changed. */
+static void reconsider_all(PdCluster *pd)
+{
+    reconsider(pd, NEWS_RECONFIGURED);
 }
 
 static void register_store(PdCluster *pd, NodeId node)
@@ -129,7 +134,7 @@ static void destroy(void *policy)
 static void node_added(void *policy, NodeId node)
 {
     register_store(policy, node);
-    reconsider_all(policy);
+    reconsider(policy, NEWS_STORE_JOINED);
     heartbeat_send(policy, node);
 }
 

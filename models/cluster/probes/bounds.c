@@ -3,6 +3,7 @@
 #include "models/cluster/policy.h"
 #include "models/cluster/state/shard.h"
 #include "models/cluster/state/transfer.h"
+#include "sim/util/each.h"
 #include "sim/util/ids.h"
 
 /* Copies that went missing at one instant, and that only sending the whole shard can restore. */
@@ -51,9 +52,11 @@ static void bounds_start(const Cluster *cluster)
     GPtrArray *first = cluster->bounds->first_shards;
     for (NodeId id = 0; id < cluster->nodes->len; id++)
         g_ptr_array_add(first, g_array_sized_new(FALSE, FALSE, sizeof(ShardId), cluster_node(cluster, id)->serving));
-    for (CopyId id = 0; id < cluster->copies->len; id++)
-        if (cluster_copy(cluster, id)->state == COPY_SERVING)
-            ids_add(first->pdata[cluster_copy(cluster, id)->node], cluster_copy(cluster, id)->shard);
+    EACH_ITEM (cluster->copies, const Copy, copy) {
+        GArray *shards = first->pdata[copy->node];
+        if (copy->state == COPY_SERVING)
+            g_array_index(shards, ShardId, shards->len++) = copy->shard;
+    }
 }
 
 static void note_rates(const Cluster *cluster)

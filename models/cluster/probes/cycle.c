@@ -90,6 +90,14 @@ void cycle_note_churn(const Cluster *cluster, ShardId id)
     }
 }
 
+/* A large cluster would otherwise wait for that memory when the transfer ends. */
+static void fetch_churn(const Cluster *cluster, TransferId transfer)
+{
+    ShardId shard = cluster_transfer(cluster, transfer)->plan.shard;
+    if (shard < cluster->cycle->churns->len)
+        __builtin_prefetch(&g_array_index(cluster->cycle->churns, Churn, shard));
+}
+
 static void change_balance(const Cluster *cluster, NodeId node, int32_t change)
 {
     Cycle *cycle = cluster->cycle;
@@ -169,5 +177,6 @@ const ClusterObserver cycle_probe = {
     .started = begin_spell,
     .event_began = begin_spell,
     .spell_began = begin_spell,
+    .flow_began = fetch_churn,
     .instant_ended = end_instant,
 };

@@ -32,6 +32,15 @@ static void count_costs(const Cluster *cluster)
                 totals->traffic_cost += crossing->amount / GIB * prices[i].price;
 }
 
+static void reserve_placement(const Cluster *cluster)
+{
+    uint32_t copies = 0;
+    for (NodeId id = 0; id < cluster->nodes->len; id++)
+        copies += cluster_node(cluster, id)->serving;
+    g_array_set_size(cluster->record->placement, copies)->len = 0;
+}
+
+/* The placement has room for them. */
 static void list_copies(const Cluster *cluster, const Shard *shard)
 {
     GArray *placement = cluster->record->placement;
@@ -41,10 +50,11 @@ static void list_copies(const Cluster *cluster, const Shard *shard)
         if (copy->state != COPY_SERVING)
             continue;
         RecordCopy listed = { shard->data, shard->number, copy->node, copy->node == shard->leader };
-        uint32_t place = first;
-        while (place < placement->len && g_array_index(placement, RecordCopy, place).node < copy->node)
-            place++;
-        g_array_insert_val(placement, place, listed);
+        RecordCopy *copies = &g_array_index(placement, RecordCopy, 0);
+        uint32_t place = placement->len++;
+        for (; place > first && copies[place - 1].node > copy->node; place--)
+            copies[place] = copies[place - 1];
+        copies[place] = listed;
     }
 }
 
@@ -74,6 +84,8 @@ void final_state_take(const Cluster *cluster)
     g_autofree uint16_t *under_way = copies_under_way(cluster);
     list_nodes(cluster);
     count_costs(cluster);
+    if (cluster->keeps_history)
+        reserve_placement(cluster);
     uint32_t data_nodes = 0;
     for (NodeId node = 0; node < cluster->nodes->len; node++)
         data_nodes += node_is_up(cluster, node) && cluster_node(cluster, node)->spec->holds_data;

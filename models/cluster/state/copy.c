@@ -4,16 +4,21 @@
 #include "models/cluster/state/shard.h"
 #include "sim/util/ids.h"
 
-static void *placement_key(ShardId shard, NodeId node)
-{
-    /* GLib hashes a pointer by its low half, so the shard goes into that too. */
-    return GSIZE_TO_POINTER((gsize)shard << 32 | (node ^ shard * 2654435761U));
-}
-
 static bool was_vacated(const Cluster *cluster, ShardId shard, NodeId node)
 {
-    return cluster_shard(cluster, shard)->has_vacated &&
-           g_hash_table_contains(cluster->vacated, placement_key(shard, node));
+    uint32_t at = cluster_shard(cluster, shard)->last_vacated;
+    while (at != ID_NONE && g_array_index(cluster->vacated, Vacated, at).node != node)
+        at = g_array_index(cluster->vacated, Vacated, at).earlier;
+    return at != ID_NONE;
+}
+
+static void note_vacated(Cluster *cluster, ShardId id, NodeId node)
+{
+    if (was_vacated(cluster, id, node))
+        return;
+    Shard *shard = cluster_shard_mut(cluster, id);
+    Vacated vacated = { node, shard->last_vacated };
+    shard->last_vacated = g_array_append_val(cluster->vacated, vacated)->len - 1;
 }
 
 const Copy *copy_on(const Cluster *cluster, ShardId shard, NodeId node)
@@ -122,10 +127,8 @@ void copy_delete(Cluster *cluster, ShardId shard, NodeId node_id)
     /* The last copy takes the rounding errors of the sum with it. */
     disk_add_growth(cluster, node_id, 0);
     disk_add_shard_bytes(cluster, node_id, node->copies->len > 0 ? -copy->held_bytes : -node->shard_bytes);
-    if (copy->original && cluster->begun && cluster_shard(cluster, shard)->wanted > 0) {
-        g_hash_table_add(cluster->vacated, placement_key(shard, node_id));
-        cluster_shard_mut(cluster, shard)->has_vacated = true;
-    }
+    if (copy->original && cluster->begun && cluster_shard(cluster, shard)->wanted > 0)
+        note_vacated(cluster, shard, node_id);
     if (cluster_shard(cluster, shard)->leader == ID_NONE)
         loss_suspect(cluster, shard);
     copy->shard = ID_NONE;

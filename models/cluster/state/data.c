@@ -24,6 +24,7 @@ static ShardId add_shard(Cluster *cluster, DataId data, double live_bytes, doubl
                     .number = siblings->len,
                     .leader = ID_NONE,
                     .first_copy = ID_NONE,
+                    .last_vacated = ID_NONE,
                     .live_bytes = live_bytes,
                     .since_ns = cluster_now(cluster),
                     .compression = compression,

@@ -177,11 +177,15 @@ static uint32_t scan_limit(const PdCluster *pd)
 }
 
 /* Regions that are made during a lap are suspects, so the lap need not reach them. */
-void patrol_continue_lap(Patrol *patrol)
+void patrol_continue_lap(Patrol *patrol, bool (*is_sound)(const PdCluster *pd, ShardId region))
 {
     for (uint32_t left = scan_limit(patrol->pd); left > 0 && patrol->lap_left > 0; left--, patrol->lap_left--) {
         patrol->cursor = patrol->cursor < patrol->lap_length ? patrol->cursor : 0;
-        check_region(patrol, patrol->cursor++);
+        ShardId region = patrol->cursor++;
+        if (is_sound && region_exists(patrol->pd, region) && is_sound(patrol->pd, region))
+            pending_list_remove(patrol->pending, region);
+        else
+            check_region(patrol, region);
     }
 }
 
@@ -239,7 +243,7 @@ static void walk_without_end(Patrol *patrol, bool was_due)
             check_region(patrol, region);
     }
     patrol->walks_on = false;
-    patrol_continue_lap(patrol);
+    patrol_continue_lap(patrol, NULL);
 }
 
 const PatrolOps plain_patrol_ops = { every_tick, walk_without_end };

@@ -26,7 +26,8 @@ Patrol *patrol_new(PdCluster *pd, const PatrolOps *ops, RegionPlacer *place);
 void patrol_free(Patrol *patrol);
 
 void patrol_start_lap(Patrol *patrol);
-void patrol_continue_lap(Patrol *patrol);
+/* It passes over the regions of which `is_sound` is true, unless that is NULL. */
+void patrol_continue_lap(Patrol *patrol, bool (*is_sound)(const PdCluster *pd, ShardId region));
 void patrol_suspect(Patrol *patrol, ShardId region);
 void patrol_forget(Patrol *patrol, ShardId region);
 /* Those flags of some store have changed. */

@@ -26,8 +26,9 @@ typedef struct {
 typedef struct {
     NodeId store;
     double distinct, load;
-    bool is_isolated; /* no store could be more distinct */
 } Choice;
+
+static const Choice no_choice = { ID_NONE, -1, INFINITY };
 
 static bool can_hold(const PdCluster *pd, NodeId store)
 {
@@ -44,33 +45,56 @@ static void weigh_store(PdCluster *pd, NodeId id)
     g_array_index(owner_of(pd)->score_per_mib, double, id) = store_region_score(pd, &probe, 0) / (double)probe.size_mib;
 }
 
-static void consider(const PdCluster *pd, StoreSearch *search, const Rule *rule, const StoreSet *set, NodeId id,
-                     Choice *best)
+static double draw_load(const PdCluster *pd, StoreSearch *search, NodeId store)
 {
-    const Store *store = store_at(pd, id);
     double regions = 1 + search->blur * counter_rng_below(&search->rng, UINT32_MAX) / UINT32_MAX;
-    double load = ((double)store->size_mib + regions * region_at(pd, search->region)->size_mib) *
-                  g_array_index(search->score_per_mib, double, id);
-    if (best->is_isolated && load >= best->load)
-        return;
-    double distinct = rule_distinct(rule, id, set);
-    Choice choice = { id, distinct, load, distinct >= (rule->levels > 0 ? set->count * rule->weights[0] : 0) };
-    if ((choice.distinct > best->distinct || (choice.distinct == best->distinct && choice.load < best->load)) &&
-        rule->matches[id] && can_hold(pd, id) && !rule_breaks_isolation(rule, id, set) &&
-        !region_peer_on(pd, search->region, id))
-        *best = choice;
+    return ((double)store_at(pd, store)->size_mib + regions * region_at(pd, search->region)->size_mib) *
+           g_array_index(search->score_per_mib, double, store);
+}
+
+static bool is_better(const Choice *a, const Choice *b)
+{
+    return (a->distinct > b->distinct) | ((a->distinct == b->distinct) & (a->load < b->load));
+}
+
+static bool is_allowed(const PdCluster *pd, ShardId region, const Rule *rule, const StoreSet *set, NodeId store)
+{
+    return rule->matches[store] && can_hold(pd, store) && !rule_breaks_isolation(rule, store, set) &&
+           !region_peer_on(pd, region, store);
+}
+
+/* Only a winner is asked whether it is allowed, as it nearly always is. */
+static Choice choose_from_sample(const PdCluster *pd, StoreSearch *search, const Rule *rule, const StoreSet *set)
+{
+    Choice sample[SAMPLE];
+    for (int i = 0; i < SAMPLE; i++) {
+        NodeId store = counter_rng_below(&search->rng, pd->stores->len);
+        sample[i] = (Choice){ store, rule_distinct(rule, store, set), draw_load(pd, search, store) };
+    }
+    for (;;) {
+        int best = 0;
+        for (int i = 1; i < SAMPLE; i++)
+            best += is_better(&sample[i], &sample[best]) * (i - best);
+        if (sample[best].store == ID_NONE || is_allowed(pd, search->region, rule, set, sample[best].store))
+            return sample[best];
+        sample[best] = no_choice;
+    }
 }
 
 static NodeId choose_store(const PdCluster *pd, StoreSearch *search, const Rule *rule, const StoreSet *set)
 {
-    uint32_t stores = pd->stores->len;
-    Choice best = { ID_NONE, -1, INFINITY, false };
-    for (int i = 0; stores > FEW_STORES && i < SAMPLE; i++)
-        consider(pd, search, rule, set, counter_rng_below(&search->rng, stores), &best);
-    if (best.is_isolated)
+    double most_distinct = rule->levels > 0 ? set->count * rule->weights[0] : 0;
+    Choice best = pd->stores->len > FEW_STORES ? choose_from_sample(pd, search, rule, set) : no_choice;
+    if (best.distinct >= most_distinct)
         return best.store;
-    for (NodeId store = 0; store < stores; store++)
-        consider(pd, search, rule, set, store, &best);
+    for (NodeId store = 0; store < pd->stores->len; store++) {
+        double load = draw_load(pd, search, store);
+        if (best.distinct >= most_distinct && load >= best.load)
+            continue;
+        Choice choice = { store, rule_distinct(rule, store, set), load };
+        if (is_better(&choice, &best) && is_allowed(pd, search->region, rule, set, store))
+            best = choice;
+    }
     return best.store;
 }
 

@@ -1,25 +1,31 @@
 #include "models/pd/fast/fast_balance_leader.h"
 
-#include "models/pd/core/fetch.h"
+#include "sim/util/each.h"
 
-enum { SLOTS_AHEAD = 16 };
+/* With more visits than this that have hope, few rounds miss. */
+enum { MOST_FORESEEN_VISITS = 32 };
 
 static bool is_doomed(const StoreRanking *ranking, NodeId store, int direction, uint32_t hint)
 {
     if (hint == NO_HINT)
         return false;
     if (direction == INTO)
-        return !balancer_should_balance(ranking, hint, store);
+        return hint == TAKES_NONE || !balancer_should_balance(ranking, hint, store);
     NodeId first = hint >> 16;
     NodeId second = hint & UINT16_MAX;
     return (first == NO_TAKER || !balancer_should_balance(ranking, store, first)) &&
            (second == NO_TAKER || !balancer_should_balance(ranking, store, second));
 }
 
+static const GArray *slots_drawn(const PdCluster *pd, NodeId store, int direction)
+{
+    return store_at(pd, store)->peers[direction == OUT_OF ? LEADERS : FOLLOWERS];
+}
+
 /* A slot with a hint holds a healthy region, so that the draw would end with this pick. */
 static bool skip_draw(const LeaderBatch *batch, NodeId store, int direction, CounterRng *rng)
 {
-    const GArray *slots = store_at(batch->pd, store)->peers[direction == OUT_OF ? LEADERS : FOLLOWERS];
+    const GArray *slots = slots_drawn(batch->pd, store, direction);
     CounterRng ahead = *rng;
     if (slots->len == 0 || !is_doomed(batch->ranking, store, direction,
                                       g_array_index(slots, PeerSlot, counter_rng_below(&ahead, slots->len)).hint))
@@ -28,27 +34,61 @@ static bool skip_draw(const LeaderBatch *batch, NodeId store, int direction, Cou
     return true;
 }
 
-/* A round waits mostly for the slots that it picks to come from memory, so the first ones are asked for together. */
-static void fetch_slots(const LeaderSearch *search, const PdCluster *pd, uint32_t round)
+typedef struct {
+    NodeId store;
+    int direction;
+    const PeerSlot *picks[ROUNDS]; /* the first of its visit in each round */
+} Foreseen;
+
+/* A bit for each round of the firing in which every visit's first draw is doomed. The slots come from memory together,
+ * where the rounds would wait for them one by one. */
+static unsigned foresee_misses(const LeaderSearch *search, const PdCluster *pd, uint32_t first_round)
 {
-    const LeaderBatch batch = { .rng = counter_rng_now(pd, FOR_LEADER, round) };
+    CounterRng rounds[ROUNDS];
+    for (uint32_t i = 0; i < ROUNDS; i++)
+        rounds[i] = counter_rng_now(pd, FOR_LEADER, first_round + i);
+    Foreseen all[MOST_FORESEEN_VISITS];
+    Foreseen *end = all;
     for (int direction = OUT_OF; direction <= INTO; direction++) {
-        const GArray *visits = search->visits[direction];
-        for (uint32_t i = 0; i < MIN(visits->len, SLOTS_AHEAD); i++) {
-            NodeId store = g_array_index(visits, Visit, i).store;
-            const GArray *slots = store_at(pd, store)->peers[direction == OUT_OF ? LEADERS : FOLLOWERS];
-            CounterRng rng = balance_leader_rng(&batch, store, direction);
-            if (slots->len > 0)
-                FETCH_AHEAD(&g_array_index(slots, PeerSlot, counter_rng_below(&rng, slots->len)));
+        EACH_ITEM (search->visits[direction], const Visit, visit) {
+            if (!leader_search_is_hopeful(search, visit->store, direction))
+                continue;
+            const GArray *slots = slots_drawn(pd, visit->store, direction);
+            if (end == all + MOST_FORESEEN_VISITS || slots->len == 0)
+                return 0;
+            end->store = visit->store;
+            end->direction = direction;
+            for (uint32_t i = 0; i < ROUNDS; i++) {
+                CounterRng rng = balance_leader_rng(rounds[i], 0, visit->store, direction);
+                end->picks[i] = &g_array_index(slots, PeerSlot, counter_rng_below(&rng, slots->len));
+                __builtin_prefetch(end->picks[i]);
+            }
+            end++;
         }
     }
+    unsigned misses = (1U << ROUNDS) - 1;
+    for (const Foreseen *visit = all; visit < end; visit++)
+        for (uint32_t i = 0; i < ROUNDS; i++)
+            if (!is_doomed(&search->cache.ranking, visit->store, visit->direction, visit->picks[i]->hint))
+                misses &= ~(1U << i);
+    return misses;
+}
+
+/* Then no visit draws twice, and none that misses changes a quota. */
+static bool quotas_are_spent(const LeaderSearch *search)
+{
+    for (int direction = OUT_OF; direction <= INTO; direction++)
+        EACH_ITEM (search->visits[direction], const Visit, visit)
+            if (search->cache.quotas->data[visit->store] > 1)
+                return false;
+    return true;
 }
 
 static bool visit(LeaderSearch *search, LeaderBatch *batch, NodeId store, int direction)
 {
     bool fruitful = false;
     if (leader_search_is_hopeful(search, store, direction)) {
-        CounterRng rng = balance_leader_rng(batch, store, direction);
+        CounterRng rng = balance_leader_rng(batch->rng, batch->made, store, direction);
         for (uint32_t retry = 0; !fruitful && retry < search->cache.quotas->data[store]; retry++)
             fruitful = !skip_draw(batch, store, direction, &rng) && balance_leader_try(batch, store, direction, &rng);
     }
@@ -101,17 +141,17 @@ static void visit_in_turns(LeaderSearch *search, LeaderBatch *batch)
 Round leader_search_round(LeaderSearch *search, PdCluster *pd, uint32_t round)
 {
     /* A round that follows a miss finds the stores as that one did. */
-    if (round % ROUNDS == 0 && !leader_search_refresh(search, pd, balance_leader_tolerant_resource(pd))) {
-        score_cache_note_misses(&search->cache, search->cache.ranking.count, 0, ROUNDS);
-        return ROUND_NOTHING;
+    if (round % ROUNDS == 0) {
+        if (!leader_search_refresh(search, pd, balance_leader_tolerant_resource(pd))) {
+            score_cache_note_misses(&search->cache, search->cache.ranking.count, 0, ROUNDS);
+            return ROUND_NOTHING;
+        }
+        leader_search_list_visits(search);
+        search->foreseen_misses = foresee_misses(search, pd, round);
     }
+    if (search->foreseen_misses >> round % ROUNDS & 1 && quotas_are_spent(search))
+        return ROUND_MISSED;
     LeaderBatch batch = { .pd = pd, .ranking = &search->cache.ranking, .rng = counter_rng_now(pd, FOR_LEADER, round) };
-    leader_search_list_visits(search);
-    /* Most rounds miss, and the next then visits the same stores. */
-    if (round % ROUNDS == 0)
-        fetch_slots(search, pd, round);
-    if ((round + 1) % ROUNDS != 0)
-        fetch_slots(search, pd, round + 1);
     visit_in_turns(search, &batch);
     return batch.made > 0 ? ROUND_FOUND : ROUND_MISSED;
 }

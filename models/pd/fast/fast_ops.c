@@ -7,6 +7,7 @@
 #include "models/pd/fast/fast_balance_region.h"
 #include "models/pd/fast/fast_hot_scheduler.h"
 #include "models/pd/fast/hot/hot_reports.h"
+#include "models/pd/fast/sound_regions.h"
 #include "models/pd/fast/tick_jump.h"
 
 enum { ALL_SCHEDULERS = (1U << SCHEDULERS) - 1 };
@@ -119,16 +120,22 @@ static void follow_region(Caches *caches, const PdCluster *pd, ShardId region, b
         wake(caches);
 }
 
-static void reset_balancers(Caches *caches)
-{
-    region_search_reset(caches->regions);
-    leader_candidates_reset(caches->leaders->candidates);
-}
-
 static bool balance_region_is_off(const PdSettings *settings)
 {
     return settings->halted || settings->region_limit == 0 ||
            !settings_run_scheduler(settings, SCHEDULER_BALANCE_REGION);
+}
+
+static void reconsider(Caches *caches)
+{
+    const PdCluster *pd = caches->scheduling->pd;
+    region_search_reset(caches->regions);
+    caches->zones.rule_sets = ID_NONE;
+    hot_reports_stir(caches->hot_reports);
+    hot_search_forget(caches->hot);
+    /* Once it is halted or turned off, no limit holds it back any more, and it has to fire to say so. */
+    if (pd->balancer_hold && caches->asleep >> BALANCE_REGION & 1 && balance_region_is_off(&pd->settings))
+        resume(caches, BALANCE_REGION);
 }
 
 static void notice(void *self, News news, uint32_t id, unsigned detail)
@@ -150,6 +157,7 @@ static void notice(void *self, News news, uint32_t id, unsigned detail)
     case NEWS_STORE_ADDED:
         region_search_add_store(caches->regions);
         score_cache_add_store(&caches->leaders->cache);
+        leader_candidates_add_store(caches->leaders->candidates);
         break;
     case NEWS_STORE_FLAGGED:
         /* These decide which stores' loads are compared. */
@@ -160,7 +168,8 @@ static void notice(void *self, News news, uint32_t id, unsigned detail)
         hot_reports_stir(caches->hot_reports);
         break;
     case NEWS_TABLE_DELETED:
-        reset_balancers(caches);
+        region_search_reset(caches->regions);
+        leader_candidates_reset(caches->leaders->candidates);
         break;
     case NEWS_SETTINGS_CHANGING:
         hot_reports_release(caches->hot_reports);
@@ -172,13 +181,11 @@ static void notice(void *self, News news, uint32_t id, unsigned detail)
             region_search_note_refill(caches->regions);
         break;
     case NEWS_RECONFIGURED:
-        reset_balancers(caches);
-        caches->zones.rule_sets = ID_NONE;
-        hot_reports_stir(caches->hot_reports);
-        hot_search_forget(caches->hot);
-        /* Once it is halted or turned off, no limit holds it back any more, and it has to fire to say so. */
-        if (pd->balancer_hold && caches->asleep >> BALANCE_REGION & 1 && balance_region_is_off(&pd->settings))
-            resume(caches, BALANCE_REGION);
+        leader_candidates_reset(caches->leaders->candidates);
+        reconsider(caches);
+        break;
+    case NEWS_STORE_JOINED:
+        reconsider(caches);
         break;
     case NEWS_HOT_PEERS:
         hot_reports_note_entry(caches->hot_reports, id, detail);
@@ -227,7 +234,7 @@ static SimTime when_due(G_GNUC_UNUSED const PdCluster *pd, SimTime due_ns)
 
 static void walk_laps_only(Patrol *patrol, G_GNUC_UNUSED bool was_due)
 {
-    patrol_continue_lap(patrol);
+    patrol_continue_lap(patrol, sound_regions_contain);
 }
 
 const PatrolOps fast_patrol_ops = { when_due, walk_laps_only };

@@ -5,7 +5,17 @@ typedef struct {
     const ZoneFilter *zones;
     GPtrArray *for_peers;        /* Candidate */
     const Candidate **for_leads; /* by store; NULL if there is none at all */
+    double lowest_high, highest_low; /* of their levels in the first dimension */
 } Targets;
+
+/* No acceptable solution has a peer of this source with less in the first dimension. Where the second is even or does
+ * not count, the first has to gain, which takes the least rate. A swap with a heavier target may gain by what it
+ * brings back. */
+static double least_useful_load(const HotSolver *solver, const Candidate *source, const Targets *targets)
+{
+    bool first_must_gain = solver->type == WRITE_LEADER || source->uniform[1];
+    return first_must_gain && source->levels[0].high >= targets->highest_low ? solver->scorings[0].least_rate : 0;
+}
 
 /* Whether any peer could make this pair of stores the best. It spares most pairs the look at their peers. */
 static bool is_promising(const HotSolver *solver, const Candidate *source, const Candidate *target)
@@ -31,14 +41,14 @@ static void try_peer(HotSolver *solver, const Targets *targets, Solution solutio
 
 static void try_followers(HotSolver *solver, const Candidate *source, const Targets *targets, const HotPeerList *list)
 {
+    double least_load = least_useful_load(solver, source, targets);
     for (uint32_t i = 0; i < list->followers->len; i++) {
         HotFollower follower = g_array_index(list->followers, HotFollower, i);
         const Candidate *target = targets->for_leads[follower.store];
-        if (!target || !is_promising(solver, source, target))
+        const HotPeer *peer = &g_array_index(list->peers, HotPeer, follower.leader);
+        if (peer->loads[0] < least_load || !target || !is_promising(solver, source, target))
             continue;
-        Solution solution = { .source = source,
-                              .target = target,
-                              .peer = &g_array_index(list->peers, HotPeer, follower.leader) };
+        Solution solution = { .source = source, .target = target, .peer = peer };
         Bands bands[2];
         hot_solver_find_bands(solver, &solution, false, bands);
         try_peer(solver, targets, solution, bands);
@@ -75,6 +85,10 @@ static bool may_pass_a_lead(const HotSolver *solver, const Candidate *source, co
 /* The source's peers are listed only once there is a target for them. */
 static void try_source(HotSolver *solver, const Candidate *source, const Targets *targets)
 {
+    /* No move gains that carries more than the gap between its stores. */
+    double least_load = least_useful_load(solver, source, targets);
+    if (least_load > 0 && source->levels[0].low - targets->lowest_high < least_load)
+        return;
     if (may_pass_a_lead(solver, source, targets))
         try_followers(solver, source, targets, hot_reports_peers(targets->reports, solver, source->store));
     for (uint32_t k = 0; k < targets->for_peers->len; k++) {
@@ -99,9 +113,11 @@ void hot_pruning_solve(HotSolver *solver, HotReports *reports, const ZoneFilter 
     const Summary *summary = solver->summary;
     g_autoptr(GPtrArray) for_peers = g_ptr_array_new();
     g_autofree const Candidate **for_leads = g_new0(const Candidate *, solver->pd->stores->len);
-    Targets targets = { reports, zones, for_peers, NULL };
+    Targets targets = { reports, zones, for_peers, NULL, INFINITY, -INFINITY };
     for (uint32_t i = 0; i < summary->targets->len; i++) {
         Candidate *target = &g_array_index(summary->targets, Candidate, i);
+        targets.lowest_high = MIN(targets.lowest_high, target->levels[0].high);
+        targets.highest_low = MAX(targets.highest_low, target->levels[0].low);
         if (openings[i] & TAKES_PEER)
             g_ptr_array_add(for_peers, target);
         if (openings[i] & TAKES_LEAD) {

@@ -1,6 +1,7 @@
 /* The hot solver's loops, in the same order, without what cannot win.
  *
- * Skips: pairs of stores, and peers, whose best possible rank loses; and the sources after one that cannot be beaten.
+ * Skips: pairs of stores, and peers, whose best possible rank loses; peers and gaps that are under the least rate; and
+ * the sources after one that cannot be beaten.
  * Safe: the bounds come from the rule's rank formula, and the rule judges every solution that is left.
  * Invalidated by: nothing, as it keeps nothing.
  */

@@ -3,7 +3,9 @@
 #include "models/pd/core/fetch.h"
 #include "models/pd/core/region.h"
 #include "models/pd/core/store_bits.h"
+#include "models/pd/filter/region_filter.h"
 #include "models/pd/schedulers/balance_leader.h"
+#include "sim/util/each.h"
 
 /* To one store. They are counted only once it has been asked about. */
 typedef struct {
@@ -36,6 +38,14 @@ void leader_candidates_free(LeaderCandidates *candidates)
 {
     g_array_unref(candidates->offers);
     g_free(candidates);
+}
+
+void leader_candidates_add_store(LeaderCandidates *candidates)
+{
+    uint32_t stores = candidates->offers->len;
+    if (stores > 0)
+        g_array_set_size(g_array_set_size(candidates->offers, 0), stores + 1);
+    candidates->news = true;
 }
 
 void leader_candidates_reset(LeaderCandidates *candidates)
@@ -92,7 +102,8 @@ static void look_at(LeaderCandidates *candidates, const PdCluster *pd, ShardId r
     Fit fit;
     bool can_change = balance_leader_may_change(pd, region, &fit);
     const Peer *leader = peer_at(pd, region_at(pd, region)->leader);
-    uint32_t takers = can_change ? (uint32_t)NO_TAKER << 16 | NO_TAKER : NO_HINT;
+    bool is_healthy = can_change || filter_region_healthy(pd, region, false);
+    uint32_t takers = is_healthy ? (uint32_t)NO_TAKER << 16 | NO_TAKER : NO_HINT;
     EACH_PEER (pd, region, peer) {
         bool takes = can_change && balance_leader_may_take_over(&fit, peer);
         NodeId offer = takes ? leader->store : ID_NONE;
@@ -100,7 +111,7 @@ static void look_at(LeaderCandidates *candidates, const PdCluster *pd, ShardId r
         if (takes)
             takers = with_taker(takers, peer->store);
         if (!peer->learner && peer != leader)
-            set_hint(pd, peer, FOLLOWERS, offer);
+            set_hint(pd, peer, FOLLOWERS, takes ? offer : is_healthy ? TAKES_NONE : NO_HINT);
     }
     if (leader && !leader->learner)
         set_hint(pd, leader, LEADERS, takers);
@@ -146,7 +157,8 @@ const uint64_t *leader_candidates_to(LeaderCandidates *candidates, const PdClust
         return offers->any;
     *offers = (Offers){ g_new0(uint32_t, pd->stores->len), g_new0(uint64_t, bits_words(pd->stores->len)) };
     const GArray *followers = store_at(pd, store)->peers[FOLLOWERS];
-    for (uint32_t position = 0; position < followers->len; position++)
-        count_offer(candidates, store, g_array_index(followers, PeerSlot, position).hint, 1);
+    EACH_ITEM (followers, const PeerSlot, slot)
+        if (slot->hint != TAKES_NONE)
+            count_offer(candidates, store, slot->hint, 1);
     return offers->any;
 }

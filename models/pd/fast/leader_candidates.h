@@ -3,21 +3,24 @@
  *
  * Skips: by counts, the draws of a store that has no partner; by a hint in each slot, the look at most other regions.
  * Safe: both record what the rule's own predicates said of the region.
- * Invalidated by: a change of a region, for its peers; new stores, labels, rules or settings, for all.
+ * Invalidated by: a change of a region, for its peers; new labels, rules or settings, for all. A new store
+ * only has the counts made again.
  */
 #pragma once
 
 #include "models/pd/core/pd_cluster.h"
 
-/* A follower's hint is the store whose lead it could take, or NO_HINT. A leader's holds the stores that could take it,
- * one in each half; it is NO_HINT if they do not fit, or if the region is not healthy. */
+/* A follower's hint is the store whose lead it could take, or TAKES_NONE. A leader's holds the stores that could take
+ * it, one in each half. Either is NO_HINT if the region is not healthy, and a leader's also if its takers do not fit. */
 enum { NO_TAKER = UINT16_MAX - 1 };
+#define TAKES_NONE (NO_HINT - 1)
 
 typedef struct LeaderCandidates LeaderCandidates;
 
 LeaderCandidates *leader_candidates_new(void);
 void leader_candidates_free(LeaderCandidates *candidates);
-/* Stores, labels, rules or settings have changed. */
+void leader_candidates_add_store(LeaderCandidates *candidates);
+/* Labels, rules or settings have changed. */
 void leader_candidates_reset(LeaderCandidates *candidates);
 
 /* A bit for each store that has a leader which `store` could take. From this call on the hints are true. */

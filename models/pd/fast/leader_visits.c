@@ -42,11 +42,6 @@ bool leader_search_is_hopeful(const LeaderSearch *search, NodeId store, int dire
     return bits_contain(&g_array_index(search->hopeful[direction], uint64_t, 0), store);
 }
 
-static int compare_visits(const void *a, const void *b)
-{
-    return ORDER_OF(((const Visit *)a)->position, ((const Visit *)b)->position);
-}
-
 /* The first position in the order whose score is lower, or with `or_equal` no higher. */
 static uint32_t first_below(const StoreRanking *ranking, double score, bool or_equal)
 {
@@ -80,13 +75,19 @@ static Visit visit_to(const LeaderSearch *search, NodeId store, int direction)
     return (Visit){ store, position };
 }
 
+/* The list has room for it. */
 static void add_visit(LeaderSearch *search, NodeId store, int direction)
 {
     const StoreScore *score = &search->cache.ranking.scores[store];
     if ((direction == OUT_OF ? score->gives_ns : score->takes_ns) == SIM_NEVER)
         return;
     Visit visit = visit_to(search, store, direction);
-    g_array_append_val(search->visits[direction], visit);
+    GArray *list = search->visits[direction];
+    Visit *visits = &g_array_index(list, Visit, 0);
+    uint32_t place = list->len++;
+    for (; place > 0 && visits[place - 1].position > visit.position; place--)
+        visits[place] = visits[place - 1];
+    visits[place] = visit;
 }
 
 void leader_search_list_visits(LeaderSearch *search)
@@ -96,12 +97,11 @@ void leader_search_list_visits(LeaderSearch *search)
     search->is_listed = true;
     const uint64_t *favoured = search->cache.favoured;
     for (int direction = OUT_OF; direction <= INTO; direction++) {
-        GArray *visits = g_array_set_size(search->visits[direction], 0);
+        g_array_set_size(search->visits[direction], search->cache.ranking.count)->len = 0;
         const GArray *hopeful = search->hopeful[direction];
         for (uint32_t word = 0; word < hopeful->len; word++)
             for (uint64_t bits = g_array_index(hopeful, uint64_t, word) | favoured[word]; bits; bits &= bits - 1)
                 add_visit(search, bits_first(word, bits), direction);
-        g_array_sort(visits, compare_visits);
     }
 }
 

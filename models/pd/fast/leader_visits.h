@@ -19,6 +19,7 @@ typedef struct {
     ScoreCache cache;
     LeaderCandidates *candidates;
     bool has_hope, is_listed;
+    unsigned foreseen_misses; /* a bit for each round of this firing whose first draws are all doomed */
     GArray *barred[DIRECTIONS];  /* the stores whose state forbids that part */
     GArray *hopeful[DIRECTIONS]; /* uint64_t: a bit for each store whose draws could succeed */
     GArray *strong;              /* the same for those that pass the test against the best target */

@@ -10,7 +10,7 @@ typedef struct {
     uint32_t isolated_levels; /* no two peers may share all of the first so many labels; 0: no such test */
     bool *matches;            /* by store */
     uint32_t *places;         /* by store, then level: a number for the label's value; 0 without the label */
-    double weights[MOST_LEVELS];
+    double weights[MOST_LEVELS + 1]; /* by level, and then 0 */
 } Rule;
 
 struct RuleSet {
@@ -41,10 +41,13 @@ static inline double rule_distance(const Rule *rule, NodeId a, NodeId b)
 {
     const uint32_t *here = &rule->places[(size_t)a * rule->levels];
     const uint32_t *there = &rule->places[(size_t)b * rule->levels];
-    for (uint32_t level = 0; level < rule->levels; level++)
-        if (here[level] != there[level] && here[level] && there[level])
-            return rule->weights[level];
-    return 0;
+    /* Without a branch, as whether two stores drawn at random differ cannot be predicted. */
+    uint32_t widest = rule->levels;
+    for (uint32_t level = rule->levels; level-- > 0;) {
+        bool differ = (here[level] != there[level]) & (here[level] != 0) & (there[level] != 0);
+        widest -= differ * (widest - level);
+    }
+    return rule->weights[widest];
 }
 
 typedef struct {

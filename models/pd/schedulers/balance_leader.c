@@ -144,7 +144,7 @@ static void list_candidates(const StoreRanking *ranking, GArray *sources, GArray
 
 static bool create_transfer_leader_operator(LeaderBatch *batch, GByteArray *quotas, NodeId store, int direction)
 {
-    CounterRng rng = balance_leader_rng(batch, store, direction);
+    CounterRng rng = balance_leader_rng(batch->rng, batch->made, store, direction);
     bool made = false;
     for (uint32_t retry = 0; !made && retry < quotas->data[store]; retry++)
         made = balance_leader_try(batch, store, direction, &rng);

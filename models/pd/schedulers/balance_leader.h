@@ -28,10 +28,10 @@ Appraisal balance_leader_appraise;
 bool balance_leader_may_change(const PdCluster *pd, ShardId region, Fit *fit);
 bool balance_leader_may_take_over(const Fit *fit, const Peer *peer);
 
-/* The draws of a visit. */
-static inline CounterRng balance_leader_rng(const LeaderBatch *batch, NodeId store, int direction)
+/* The draws of a visit, in a round that has `made` so many transfers. */
+static inline CounterRng balance_leader_rng(CounterRng round, uint32_t made, NodeId store, int direction)
 {
-    return counter_rng_with(batch->rng, (uint64_t)store << 8 | batch->made << 1 | (unsigned)direction);
+    return counter_rng_with(round, (uint64_t)store << 8 | made << 1 | (unsigned)direction);
 }
 
 /* One draw of a visit (transferLeaderOut, transferLeaderIn). True if it made an operator. */

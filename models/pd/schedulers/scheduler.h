@@ -23,12 +23,13 @@ typedef enum {
     NEWS_REGION_RESIZED, /* the region */
     NEWS_PEER_REMOVING,  /* the peer */
     NEWS_STORE_ADDED,
+    NEWS_STORE_JOINED, /* the one that was added has its labels and settings, and the rules know of it */
     NEWS_STORE_FLAGGED, /* no id; the flags */
     NEWS_NODE_LOST_OR_BACK,
     NEWS_TABLE_DELETED,
     NEWS_SETTINGS_CHANGING,
     NEWS_QUOTAS_REFILLED, /* the ScoreKind of the balancer */
-    NEWS_RECONFIGURED,    /* stores, labels, rules or settings */
+    NEWS_RECONFIGURED,    /* labels, rules or settings */
     NEWS_HOT_PEERS,       /* the entry; bits of HotChange */
     NEWS_HOT_OPERATOR_ENDED,
 } News;

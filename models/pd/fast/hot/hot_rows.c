@@ -300,13 +300,20 @@ static bool report_released(HotRows *rows, uint32_t position)
     return false;
 }
 
+/* Rounding keeps the order of loads, and queries and CPU rise with keys, so two rankings serve all dimensions. */
+typedef struct {
+    double bytes_s[PEERS_BEFORE_THRESHOLDS_RISE], keys_s[PEERS_BEFORE_THRESHOLDS_RISE];
+    uint32_t count;
+    uint32_t depth; /* the lowest rank that can be read */
+} Ranking;
+
 /* Enters the load `count` times. `highest` is in falling order. */
-static inline void rank(double *highest, double load, uint32_t count)
+static inline void rank(const Ranking *ranking, double *highest, double load, uint32_t count)
 {
-    uint32_t end = PEERS_BEFORE_THRESHOLDS_RISE;
+    uint32_t end = ranking->depth;
     if (load <= highest[end - 1])
         return;
-    uint32_t place = end;
+    uint32_t place = MIN(end, ranking->count);
     for (; place > 0 && load > highest[place - 1]; place--)
         if (place - 1 + count < end)
             highest[place - 1 + count] = highest[place - 1];
@@ -314,17 +321,16 @@ static inline void rank(double *highest, double load, uint32_t count)
         highest[place] = load;
 }
 
-/* Rounding keeps the order of loads, and queries and CPU rise with keys, so two rankings serve all dimensions. */
-typedef struct {
-    double bytes_s[PEERS_BEFORE_THRESHOLDS_RISE], keys_s[PEERS_BEFORE_THRESHOLDS_RISE];
-    size_t count;
-} Ranking;
+static inline void rank_peers(Ranking *ranking, double bytes_s, double keys_s, uint32_t count)
+{
+    rank(ranking, ranking->bytes_s, bytes_s, count);
+    rank(ranking, ranking->keys_s, keys_s, count);
+    ranking->count += count;
+}
 
 static inline void rank_hot_rows(Ranking *ranking, const HotRates *rates, const HotRate *rate, uint32_t count)
 {
-    rank(ranking->bytes_s, hot_rate_median_bytes_s(rates, rate), count);
-    rank(ranking->keys_s, hot_rate_median_keys_s(rates, rate), count);
-    ranking->count += count;
+    rank_peers(ranking, hot_rate_median_bytes_s(rates, rate), hot_rate_median_keys_s(rates, rate), count);
 }
 
 static void rank_groups(const HotRows *rows, Ranking *ranking)
@@ -346,9 +352,7 @@ static void rank_rows(const HotRows *rows, Ranking *ranking)
             rank_hot_rows(ranking, &rates, rate, 1);
         } else if (row->state == ROW_RELEASED && entry_at(rows, position)->tracked) {
             double bytes_s = entry_at(rows, position)->bytes_s.value;
-            rank(ranking->bytes_s, bytes_s, 1);
-            rank(ranking->keys_s, bytes_s / hot_rate_request_bytes(&rates, rate), 1);
-            ranking->count++;
+            rank_peers(ranking, bytes_s, bytes_s / hot_rate_request_bytes(&rates, rate), 1);
         }
     }
 }
@@ -356,7 +360,8 @@ static void rank_rows(const HotRows *rows, Ranking *ranking)
 static bool update_thresholds(HotRows *rows)
 {
     const HotRates rates = *rows->rates;
-    Ranking most = { 0 };
+    bool may_rise = rows->rows->len - rows->cold >= PEERS_BEFORE_THRESHOLDS_RISE;
+    Ranking most = { .depth = may_rise ? PEERS_BEFORE_THRESHOLDS_RISE : TENTH };
     if (group_rows(rows))
         rank_groups(rows, &most);
     else
