@@ -187,8 +187,7 @@ void utilization_measure(const Cluster *cluster)
         if (gauge_of(cluster, id)->watched)
             g_array_index(utilization->watched, NodeId, kept++) = id;
     }
-    if (kept < utilization->watched->len)
-        g_array_set_size(utilization->watched, kept);
+    utilization->watched->len = kept;
 }
 
 static double unserved_bytes_s(const Cluster *cluster)

@@ -103,12 +103,12 @@ void full_disks_flush_and_watch(Cluster *cluster)
     /* When a nearly full disk fills depends on the rates of its transfers, which any solve may change. */
     for (uint32_t i = 0; i < cluster->nearly_full_nodes->len; i++)
         channels_touch(cluster, ids_at(cluster->nearly_full_nodes, i));
-    g_array_set_size(cluster->nearly_full_nodes, 0);
+    cluster->nearly_full_nodes->len = 0;
     for (uint32_t i = 0; i < cluster->dirty_nodes->len; i++) {
         NodeId id = ids_at(cluster->dirty_nodes, i);
         cluster_node_mut(cluster, id)->dirty = false;
         disk_watch(cluster, id);
         CLUSTER_NOTIFY(node_touched, cluster, id);
     }
-    g_array_set_size(cluster->dirty_nodes, 0);
+    cluster->dirty_nodes->len = 0;
 }

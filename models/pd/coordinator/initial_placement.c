@@ -28,8 +28,6 @@ typedef struct {
     double distinct, load;
 } Choice;
 
-static const Choice no_choice = { ID_NONE, -1, INFINITY };
-
 static bool can_hold(const PdCluster *pd, NodeId store)
 {
     return node_is_up(pd->cluster, store) && !(store_at(pd, store)->flags & (NO_PEER_TARGET | STORE_SPECIAL));
@@ -45,16 +43,16 @@ static void weigh_store(PdCluster *pd, NodeId id)
     g_array_index(owner_of(pd)->score_per_mib, double, id) = store_region_score(pd, &probe, 0) / (double)probe.size_mib;
 }
 
-static double draw_load(const PdCluster *pd, StoreSearch *search, NodeId store)
+/* With the region on it, and `blur` regions more. */
+static inline double load_with(const PdCluster *pd, const StoreSearch *search, NodeId store, double blur)
 {
-    double regions = 1 + search->blur * counter_rng_below(&search->rng, UINT32_MAX) / UINT32_MAX;
-    return ((double)store_at(pd, store)->size_mib + regions * region_at(pd, search->region)->size_mib) *
+    return ((double)store_at(pd, store)->size_mib + (1 + blur) * region_at(pd, search->region)->size_mib) *
            g_array_index(search->score_per_mib, double, store);
 }
 
-static bool is_better(const Choice *a, const Choice *b)
+static inline double draw_load(const PdCluster *pd, const StoreSearch *search, NodeId store, CounterRng rng)
 {
-    return (a->distinct > b->distinct) | ((a->distinct == b->distinct) & (a->load < b->load));
+    return load_with(pd, search, store, search->blur * counter_rng_below(&rng, UINT32_MAX) / UINT32_MAX);
 }
 
 static bool is_allowed(const PdCluster *pd, ShardId region, const Rule *rule, const StoreSet *set, NodeId store)
@@ -63,38 +61,75 @@ static bool is_allowed(const PdCluster *pd, ShardId region, const Rule *rule, co
            !region_peer_on(pd, region, store);
 }
 
-/* Only a winner is asked whether it is allowed, as it nearly always is. */
-static Choice choose_from_sample(const PdCluster *pd, StoreSearch *search, const Rule *rule, const StoreSet *set)
+static double most_distinct(const Rule *rule, const StoreSet *set)
 {
-    Choice sample[SAMPLE];
+    return rule->levels > 0 ? set->count * rule->weights[0] : 0;
+}
+
+/* A look at a store, with the draw for its blur. */
+typedef struct {
+    NodeId store;
+    CounterRng rng;
+} Look;
+
+static Look take_look(StoreSearch *search, NodeId store)
+{
+    Look look = { store, search->rng };
+    counter_rng_roll(&search->rng);
+    return look;
+}
+
+static inline void consider(const PdCluster *pd, const StoreSearch *search, const Rule *rule, const StoreSet *set,
+                            Look look, Choice *best)
+{
+    Choice choice = { look.store, rule_distinct(rule, look.store, set), 0 };
+    if (choice.distinct < best->distinct)
+        return;
+    choice.load = draw_load(pd, search, look.store, look.rng);
+    if ((choice.distinct > best->distinct || choice.load < best->load) &&
+        is_allowed(pd, search->region, rule, set, look.store))
+        *best = choice;
+}
+
+/* ID_NONE if none could not be more distinct. It has no branch that depends on a draw. */
+static NodeId lightest_isolated(const PdCluster *pd, const StoreSearch *search, const Rule *rule, const StoreSet *set,
+                                const Look *sample)
+{
+    Look isolated[SAMPLE];
+    int count = 0;
     for (int i = 0; i < SAMPLE; i++) {
-        NodeId store = counter_rng_below(&search->rng, pd->stores->len);
-        sample[i] = (Choice){ store, rule_distinct(rule, store, set), draw_load(pd, search, store) };
+        isolated[count] = sample[i];
+        count += rule_distinct(rule, sample[i].store, set) >= most_distinct(rule, set);
     }
-    for (;;) {
-        int best = 0;
-        for (int i = 1; i < SAMPLE; i++)
-            best += is_better(&sample[i], &sample[best]) * (i - best);
-        if (sample[best].store == ID_NONE || is_allowed(pd, search->region, rule, set, sample[best].store))
-            return sample[best];
-        sample[best] = no_choice;
+    NodeId lightest = ID_NONE;
+    double least_load = INFINITY;
+    for (int i = 0; i < count; i++) {
+        double load = draw_load(pd, search, isolated[i].store, isolated[i].rng);
+        lightest += (load < least_load) * (isolated[i].store - lightest);
+        least_load = MIN(least_load, load);
     }
+    return lightest;
 }
 
 static NodeId choose_store(const PdCluster *pd, StoreSearch *search, const Rule *rule, const StoreSet *set)
 {
-    double most_distinct = rule->levels > 0 ? set->count * rule->weights[0] : 0;
-    Choice best = pd->stores->len > FEW_STORES ? choose_from_sample(pd, search, rule, set) : no_choice;
-    if (best.distinct >= most_distinct)
-        return best.store;
-    for (NodeId store = 0; store < pd->stores->len; store++) {
-        double load = draw_load(pd, search, store);
-        if (best.distinct >= most_distinct && load >= best.load)
-            continue;
-        Choice choice = { store, rule_distinct(rule, store, set), load };
-        if (is_better(&choice, &best) && is_allowed(pd, search->region, rule, set, store))
-            best = choice;
+    uint32_t stores = pd->stores->len;
+    double most = most_distinct(rule, set);
+    Choice best = { ID_NONE, -1, INFINITY };
+    if (stores > FEW_STORES) {
+        Look sample[SAMPLE];
+        for (int i = 0; i < SAMPLE; i++)
+            sample[i] = take_look(search, counter_rng_below(&search->rng, stores));
+        NodeId likeliest = lightest_isolated(pd, search, rule, set, sample);
+        if (likeliest != ID_NONE && is_allowed(pd, search->region, rule, set, likeliest))
+            return likeliest;
+        for (int i = 0; i < SAMPLE; i++)
+            consider(pd, search, rule, set, sample[i], &best);
+        if (best.distinct >= most)
+            return best.store;
     }
+    for (NodeId store = 0; store < stores; store++)
+        consider(pd, search, rule, set, take_look(search, store), &best);
     return best.store;
 }
 

@@ -85,14 +85,17 @@ static PeerList list_of(const PdCluster *pd, const Peer *peer)
     return region_at(pd, peer->region)->leader == peer_id(pd, peer) ? LEADERS : FOLLOWERS;
 }
 
-static void add_to_sums(PdCluster *pd, const Peer *peer, int64_t mib)
+static void add_to_size(PdCluster *pd, const Peer *peer, int64_t mib)
 {
-    Store *store = store_mut(pd, peer->store);
-    store->size_mib += mib;
+    store_mut(pd, peer->store)->size_mib += mib;
     store_note_change(pd, peer->store, REGION_SCORE);
+}
+
+static void add_if_leading(PdCluster *pd, const Peer *peer, int64_t mib)
+{
     if (list_of(pd, peer) != LEADERS)
         return;
-    store->leader_mib += mib;
+    store_mut(pd, peer->store)->leader_mib += mib;
     store_note_change(pd, peer->store, LEADER_SCORE);
 }
 
@@ -106,7 +109,7 @@ static uint32_t take_slot(const PdCluster *pd, GArray *slots, const Peer *peer)
 static void enlist(PdCluster *pd, const Peer *peer)
 {
     peer_mut(pd, peer)->position = take_slot(pd, store_at(pd, peer->store)->peers[list_of(pd, peer)], peer);
-    add_to_sums(pd, peer, region_at(pd, peer->region)->size_mib);
+    add_if_leading(pd, peer, region_at(pd, peer->region)->size_mib);
 }
 
 static void delist(PdCluster *pd, const Peer *peer)
@@ -114,7 +117,7 @@ static void delist(PdCluster *pd, const Peer *peer)
     GArray *list = store_at(pd, peer->store)->peers[list_of(pd, peer)];
     peer_mut(pd, peer_in_slot(pd, list, list->len - 1))->position = peer->position;
     g_array_remove_index_fast(list, peer->position);
-    add_to_sums(pd, peer, -(int64_t)region_at(pd, peer->region)->size_mib);
+    add_if_leading(pd, peer, -(int64_t)region_at(pd, peer->region)->size_mib);
 }
 
 static void count_region(PdCluster *pd, Store *store, int sign)
@@ -130,6 +133,7 @@ static void count_region(PdCluster *pd, Store *store, int sign)
 
 static void count_peer(PdCluster *pd, const Peer *peer, int sign)
 {
+    add_to_size(pd, peer, sign * (int64_t)region_at(pd, peer->region)->size_mib);
     count_region(pd, store_mut(pd, peer->store), sign);
     if (pd->cluster->begun)
         store_check_levels(pd, peer->store);
@@ -218,8 +222,10 @@ void region_report_size(PdCluster *pd, ShardId id)
     int64_t change = (int64_t)whole_mib(region->measured_bytes) - region->size_mib;
     if (change == 0)
         return;
-    EACH_PEER (pd, id, peer)
-        add_to_sums(pd, peer, change);
+    EACH_PEER (pd, id, peer) {
+        add_to_size(pd, peer, change);
+        add_if_leading(pd, peer, change);
+    }
     pd->total_mib += change;
     region->size_mib = whole_mib(region->measured_bytes);
     pd->observers->region_resized(pd, id);

@@ -15,6 +15,12 @@ static inline void bits_add(uint64_t *words, NodeId store)
     words[store / WORD_BITS] |= UINT64_C(1) << store % WORD_BITS;
 }
 
+static inline void bits_set(uint64_t *words, NodeId store, bool on)
+{
+    uint64_t *word = &words[store / WORD_BITS];
+    *word = (*word & ~(UINT64_C(1) << store % WORD_BITS)) | (uint64_t)on << store % WORD_BITS;
+}
+
 static inline void bits_flip(uint64_t *words, NodeId store)
 {
     words[store / WORD_BITS] ^= UINT64_C(1) << store % WORD_BITS;

@@ -107,7 +107,7 @@ static void refresh(RegionSearch *search, const PdCluster *pd)
 {
     if (zone_filter_refresh(search->zones, pd))
         target_candidates_reset(search->candidates);
-    score_cache_refresh(&search->cache, pd, balancer_tolerant_resource(pd), g_array_set_size(search->stores, 0));
+    score_cache_refresh(&search->cache, pd, balancer_tolerant_resource(pd), search->stores);
     for (uint32_t i = 0; i < search->stores->len; i++)
         target_candidates_follow(search->candidates, pd, ids_at(search->stores, i));
 }

@@ -156,8 +156,7 @@ static void notice(void *self, News news, uint32_t id, unsigned detail)
         break;
     case NEWS_STORE_ADDED:
         region_search_add_store(caches->regions);
-        score_cache_add_store(&caches->leaders->cache);
-        leader_candidates_add_store(caches->leaders->candidates);
+        leader_search_add_store(caches->leaders);
         break;
     case NEWS_STORE_FLAGGED:
         /* These decide which stores' loads are compared. */

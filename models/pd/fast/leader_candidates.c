@@ -13,9 +13,13 @@ typedef struct {
     uint64_t *any;    /* a bit for each count above 0 */
 } Offers;
 
+enum { MOST_CHANGED = 16 };
+
 struct LeaderCandidates {
-    GArray *offers;  /* by store; empty while no peer is followed */
-    ShardId changed; /* and not looked at yet, as one step changes a region several times; or ID_NONE */
+    GArray *offers; /* by store; empty while no peer is followed */
+    /* Not looked at yet, as an operator changes a region several times in quick succession. */
+    ShardId changed[MOST_CHANGED];
+    uint32_t changed_count;
     bool news;
 };
 
@@ -29,7 +33,6 @@ LeaderCandidates *leader_candidates_new(void)
 {
     LeaderCandidates *candidates = g_new0(LeaderCandidates, 1);
     candidates->offers = g_array_new(FALSE, TRUE, sizeof(Offers));
-    candidates->changed = ID_NONE;
     g_array_set_clear_func(candidates->offers, clear_offers);
     return candidates;
 }
@@ -51,7 +54,7 @@ void leader_candidates_add_store(LeaderCandidates *candidates)
 void leader_candidates_reset(LeaderCandidates *candidates)
 {
     g_array_set_size(candidates->offers, 0);
-    candidates->changed = ID_NONE;
+    candidates->changed_count = 0;
     candidates->news = true;
 }
 
@@ -127,19 +130,29 @@ static void fetch_counts(const LeaderCandidates *candidates, const PdCluster *pd
     }
 }
 
+static void look_at_changed(LeaderCandidates *candidates, const PdCluster *pd)
+{
+    for (uint32_t i = 0; i < candidates->changed_count; i++)
+        look_at(candidates, pd, candidates->changed[i]);
+    candidates->changed_count = 0;
+}
+
 void leader_candidates_follow(LeaderCandidates *candidates, const PdCluster *pd, ShardId region)
 {
-    if (candidates->offers->len == 0 || region == candidates->changed)
+    if (candidates->offers->len == 0)
         return;
-    look_at(candidates, pd, candidates->changed);
-    candidates->changed = region;
+    for (uint32_t i = candidates->changed_count; i-- > 0;)
+        if (candidates->changed[i] == region)
+            return;
+    if (candidates->changed_count == MOST_CHANGED)
+        look_at_changed(candidates, pd);
+    candidates->changed[candidates->changed_count++] = region;
     fetch_counts(candidates, pd, region);
 }
 
 bool leader_candidates_refresh(LeaderCandidates *candidates, const PdCluster *pd)
 {
-    look_at(candidates, pd, candidates->changed);
-    candidates->changed = ID_NONE;
+    look_at_changed(candidates, pd);
     bool news = candidates->news;
     candidates->news = false;
     return news;

@@ -1,6 +1,10 @@
 #include "models/pd/fast/leader_visits.h"
 
+#include "sim/util/each.h"
+
 #include <math.h>
+
+enum { CHANGES_UNTIL_LOOSE = 32 };
 
 LeaderSearch *leader_search_new(const Scheduling *scheduling)
 {
@@ -9,10 +13,11 @@ LeaderSearch *leader_search_new(const Scheduling *scheduling)
                                   .appraise = balance_leader_appraise,
                                   .quotas = scheduling->retry_quotas[LEADER_SCORE] };
     search->candidates = leader_candidates_new();
-    search->strong = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    search->renewed = ids_new();
     for (int direction = 0; direction < DIRECTIONS; direction++) {
         search->barred[direction] = ids_new();
         search->hopeful[direction] = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+        search->fit[direction] = g_array_new(FALSE, FALSE, sizeof(uint64_t));
         search->visits[direction] = g_array_new(FALSE, FALSE, sizeof(Visit));
     }
     return search;
@@ -22,13 +27,21 @@ void leader_search_free(LeaderSearch *search)
 {
     score_cache_clear(&search->cache);
     leader_candidates_free(search->candidates);
-    g_array_unref(search->strong);
+    g_array_unref(search->renewed);
     for (int direction = 0; direction < DIRECTIONS; direction++) {
         g_array_unref(search->barred[direction]);
         g_array_unref(search->hopeful[direction]);
+        g_array_unref(search->fit[direction]);
         g_array_unref(search->visits[direction]);
     }
     g_free(search);
+}
+
+void leader_search_add_store(LeaderSearch *search)
+{
+    score_cache_add_store(&search->cache);
+    leader_candidates_add_store(search->candidates);
+    search->changes_left = 0;
 }
 
 void leader_search_note_refill(LeaderSearch *search)
@@ -75,11 +88,16 @@ static Visit visit_to(const LeaderSearch *search, NodeId store, int direction)
     return (Visit){ store, position };
 }
 
+static bool is_barred(const LeaderSearch *search, NodeId store, int direction)
+{
+    const StoreScore *score = &search->cache.ranking.scores[store];
+    return (direction == OUT_OF ? score->gives_ns : score->takes_ns) == SIM_NEVER;
+}
+
 /* The list has room for it. */
 static void add_visit(LeaderSearch *search, NodeId store, int direction)
 {
-    const StoreScore *score = &search->cache.ranking.scores[store];
-    if ((direction == OUT_OF ? score->gives_ns : score->takes_ns) == SIM_NEVER)
+    if (is_barred(search, store, direction))
         return;
     Visit visit = visit_to(search, store, direction);
     GArray *list = search->visits[direction];
@@ -110,59 +128,99 @@ static uint64_t *no_stores(GArray *bits, uint32_t words)
     return memset(g_array_set_size(bits, words)->data, 0, words * sizeof(uint64_t));
 }
 
+static uint64_t *words_of(const GArray *bits)
+{
+    return &g_array_index(bits, uint64_t, 0);
+}
+
+static void mark_fitness(LeaderSearch *search, NodeId store)
+{
+    const StoreScore *score = &search->cache.ranking.scores[store];
+    bits_set(words_of(search->fit[OUT_OF]), store, score->source_test > search->best_target);
+    bits_set(words_of(search->fit[INTO]), store, score->target_test < search->best_source);
+}
+
+static void find_bounds(LeaderSearch *search)
+{
+    const StoreRanking *ranking = &search->cache.ranking;
+    double best_source = -INFINITY;
+    double best_target = INFINITY;
+    for (NodeId store = 0; store < ranking->count; store++) {
+        best_source = MAX(best_source, ranking->scores[store].source_test);
+        best_target = MIN(best_target, ranking->scores[store].target_test);
+    }
+    search->best_source = best_source;
+    search->best_target = best_target;
+    search->changes_left = CHANGES_UNTIL_LOOSE;
+    for (int direction = OUT_OF; direction <= INTO; direction++) {
+        no_stores(search->fit[direction], bits_words(ranking->count));
+        g_array_set_size(search->barred[direction], 0);
+        for (NodeId store = 0; store < ranking->count; store++)
+            if (is_barred(search, store, direction))
+                ids_add(search->barred[direction], store);
+    }
+    for (NodeId store = 0; best_source > best_target && store < ranking->count; store++)
+        mark_fitness(search, store);
+}
+
+static bool keeps_bounds(const LeaderSearch *search, NodeId store)
+{
+    for (int direction = OUT_OF; direction <= INTO; direction++)
+        if (is_barred(search, store, direction) != ids_contain(search->barred[direction], store))
+            return false;
+    const StoreScore *score = &search->cache.ranking.scores[store];
+    return score->source_test <= search->best_source && score->target_test >= search->best_target;
+}
+
+static void follow_renewed(LeaderSearch *search)
+{
+    EACH_ITEM (search->renewed, const NodeId, store) {
+        if (search->changes_left == 0 || !keeps_bounds(search, *store)) {
+            find_bounds(search);
+            return;
+        }
+        search->changes_left--;
+        mark_fitness(search, *store);
+    }
+}
+
+/* Marks the sources that have a leader for the target, and pass the test against it. False if there are none. */
+static bool mark_givers(LeaderSearch *search, const PdCluster *pd, NodeId target)
+{
+    const uint64_t *offers = leader_candidates_to(search->candidates, pd, target);
+    const uint64_t *fit = words_of(search->fit[OUT_OF]);
+    uint64_t *givers = words_of(search->hopeful[OUT_OF]);
+    uint64_t passes = 0;
+    for (uint32_t word = 0; word < search->fit[OUT_OF]->len; word++) {
+        for (uint64_t bits = offers[word] & fit[word]; bits; bits &= bits - 1) {
+            uint64_t bit =
+                balancer_should_balance(&search->cache.ranking, bits_first(word, bits), target) ? bits & -bits : 0;
+            givers[word] |= bit;
+            passes |= bit;
+        }
+    }
+    return passes != 0;
+}
+
 /* Marks the stores whose draws could succeed. False if there are none. */
 static bool mark_hopeful(LeaderSearch *search, const PdCluster *pd)
 {
-    const StoreScore *scores = search->cache.ranking.scores;
-    uint32_t count = search->cache.ranking.count;
-    double best_source = -INFINITY;
-    double best_target = INFINITY;
-    g_array_set_size(search->barred[OUT_OF], 0);
-    g_array_set_size(search->barred[INTO], 0);
-    for (NodeId id = 0; id < count; id++) {
-        best_source = MAX(best_source, scores[id].source_test);
-        best_target = MIN(best_target, scores[id].target_test);
-        if (scores[id].gives_ns == SIM_NEVER)
-            ids_add(search->barred[OUT_OF], id);
-        if (scores[id].takes_ns == SIM_NEVER)
-            ids_add(search->barred[INTO], id);
-    }
-    if (best_source <= best_target)
-        return false;
-    uint32_t words = bits_words(count);
-    uint64_t *strong = no_stores(search->strong, words);
-    uint64_t *givers = no_stores(search->hopeful[OUT_OF], words);
+    uint32_t words = search->fit[INTO]->len;
+    no_stores(search->hopeful[OUT_OF], words);
     uint64_t *takers = no_stores(search->hopeful[INTO], words);
-    for (uint32_t word = 0; word < words; word++) {
-        uint64_t bits = 0;
-        for (NodeId id = MIN(count, WORD_BITS * word + WORD_BITS); id-- > WORD_BITS * word;)
-            bits = bits << 1 | (scores[id].source_test > best_target);
-        strong[word] = bits;
-    }
     bool any = false;
-    for (NodeId target = 0; target < count; target++) {
-        if (scores[target].target_test >= best_source)
-            continue;
-        const uint64_t *offers = leader_candidates_to(search->candidates, pd, target);
-        uint64_t passes = 0;
-        for (uint32_t word = 0; word < words; word++) {
-            for (uint64_t bits = offers[word] & strong[word]; bits; bits &= bits - 1) {
-                uint64_t bit =
-                    balancer_should_balance(&search->cache.ranking, bits_first(word, bits), target) ? bits & -bits : 0;
-                givers[word] |= bit;
-                passes |= bit;
-            }
-        }
-        if (passes)
-            bits_add(takers, target);
-        any |= passes != 0;
+    for (uint32_t word = 0; word < words; word++) {
+        for (uint64_t bits = words_of(search->fit[INTO])[word]; bits; bits &= bits - 1)
+            takers[word] |= mark_givers(search, pd, bits_first(word, bits)) ? bits & -bits : 0;
+        any |= takers[word] != 0;
     }
     return any;
 }
 
 bool leader_search_refresh(LeaderSearch *search, const PdCluster *pd, int64_t tolerant_resource)
 {
-    bool scores_changed = score_cache_refresh(&search->cache, pd, tolerant_resource, NULL);
+    bool scores_changed = score_cache_refresh(&search->cache, pd, tolerant_resource, search->renewed);
+    follow_renewed(search);
     if (leader_candidates_refresh(search->candidates, pd) || scores_changed) {
         search->has_hope = mark_hopeful(search, pd);
         search->is_listed = false;

@@ -57,12 +57,12 @@ bool score_cache_refresh(ScoreCache *cache, const PdCluster *pd, int64_t toleran
     for (NodeId store = 0; differs && store < cache->ranking.count; store++)
         store_note_change(pd, store, cache->kind);
     cache->ranking.tolerant_resource = tolerant_resource;
+    g_array_set_size(renewed, cache->ranking.count)->len = 0;
     uint64_t *changed = pd->changed_stores[cache->kind];
     for (uint32_t word = 0; word < bits_words(cache->ranking.count); word++) {
         for (uint64_t bits = changed[word]; bits; bits &= bits - 1) {
             differs |= renew(cache, pd, bits_first(word, bits));
-            if (renewed)
-                ids_add(renewed, bits_first(word, bits));
+            g_array_index(renewed, NodeId, renewed->len++) = bits_first(word, bits);
         }
         changed[word] = 0;
     }
@@ -78,8 +78,7 @@ void score_cache_note_refill(ScoreCache *cache)
 void score_cache_note_visit(ScoreCache *cache, NodeId store, bool fruitful)
 {
     retry_quota_update(cache->quotas, store, fruitful);
-    if ((cache->quotas->data[store] > 1) != bits_contain(cache->favoured, store))
-        bits_flip(cache->favoured, store);
+    bits_set(cache->favoured, store, cache->quotas->data[store] > 1);
 }
 
 void score_cache_note_misses(ScoreCache *cache, uint32_t end, SimTime now_ns, int times)

@@ -19,7 +19,7 @@ typedef struct {
 
 void score_cache_clear(ScoreCache *cache);
 void score_cache_add_store(ScoreCache *cache);
-/* False if no score, test or time has changed. Adds the stores that it appraised to `renewed`, unless that is NULL. */
+/* False if no score, test or time has changed. Fills `renewed` with the stores that it appraised. */
 bool score_cache_refresh(ScoreCache *cache, const PdCluster *pd, int64_t tolerant_resource, GArray *renewed);
 
 /* The rule has filled every store's retry quota. */

@@ -14,13 +14,20 @@ static const double uniform_spreads[2] = { 0.05, 0.1 };
 
 typedef struct {
     Median bytes_s[FLOWS], keys_s[FLOWS], led_keys_s;
-    double now[HOT_TYPES][2];
     PeerSums sums[FLOWS];
-    float history[HOT_TYPES][2][MOST_HISTORY];
 } StoreLoad;
 
+typedef struct {
+    double loads[HOT_TYPES][2];
+} Reading;
+
+typedef struct {
+    float loads[HOT_TYPES][2][MOST_HISTORY];
+} History;
+
+/* A summary reads every store's reading, few histories and no more, so the three are kept apart. */
 struct HotLoads {
-    GArray *stores;
+    GArray *stores, *readings, *histories; /* by store */
     double history_means[ENGINES][HOT_TYPES][2][MOST_HISTORY];
 };
 
@@ -28,13 +35,26 @@ HotLoads *hot_loads_new(void)
 {
     HotLoads *loads = g_new0(HotLoads, 1);
     loads->stores = g_array_new(FALSE, TRUE, sizeof(StoreLoad));
+    loads->readings = g_array_new(FALSE, TRUE, sizeof(Reading));
+    loads->histories = g_array_new(FALSE, TRUE, sizeof(History));
     return loads;
 }
 
 void hot_loads_free(HotLoads *loads)
 {
     g_array_unref(loads->stores);
+    g_array_unref(loads->readings);
+    g_array_unref(loads->histories);
     g_free(loads);
+}
+
+static void make_room(HotLoads *loads, uint32_t stores)
+{
+    if (loads->stores->len >= stores)
+        return;
+    g_array_set_size(loads->stores, stores);
+    g_array_set_size(loads->readings, stores);
+    g_array_set_size(loads->histories, stores);
 }
 
 static StoreLoad *load_of(const HotLoads *loads, NodeId store)
@@ -42,11 +62,23 @@ static StoreLoad *load_of(const HotLoads *loads, NodeId store)
     return &g_array_index(loads->stores, StoreLoad, store);
 }
 
+/* By dimension. */
+static double *reading_of(const HotLoads *loads, NodeId store, HotType type)
+{
+    return g_array_index(loads->readings, Reading, store).loads[type];
+}
+
+/* By slot. */
+static float *history_of(const HotLoads *loads, NodeId store, HotType type, int dim)
+{
+    return g_array_index(loads->histories, History, store).loads[type][dim];
+}
+
 void hot_loads_forget_history(HotLoads *loads)
 {
     memset(loads->history_means, 0, sizeof loads->history_means);
-    EACH_ITEM (loads->stores, StoreLoad, load)
-        memset(load->history, 0, sizeof load->history);
+    EACH_ITEM (loads->histories, History, history)
+        memset(history, 0, sizeof *history);
 }
 
 static const Priorities *priorities_of(const PdCluster *pd, HotType type)
@@ -88,8 +120,7 @@ PeerSums hot_peer_sums(const PdCluster *pd, NodeId store, HotFlow flow)
 
 void hot_loads_set_sums(HotLoads *loads, NodeId store, HotFlow flow, PeerSums sums)
 {
-    if (loads->stores->len <= store)
-        g_array_set_size(loads->stores, store + 1);
+    make_room(loads, store + 1);
     load_of(loads, store)->sums[flow] = sums;
 }
 
@@ -108,8 +139,9 @@ static void take_heartbeat(StoreLoad *load, const PdCluster *pd, NodeId store, d
     median_add(&load->led_keys_s, load->sums[WRITES].led_keys_s + cold_keys_s * node->leaders / MAX(node->serving, 1));
 }
 
-static bool read_out(StoreLoad *load, const PdCluster *pd)
+static bool read_out(HotLoads *loads, const PdCluster *pd, NodeId store)
 {
+    const StoreLoad *load = load_of(loads, store);
     bool changed = false;
     for (HotType type = 0; type < HOT_TYPES; type++) {
         HotFlow flow = hot_type_flow(type);
@@ -121,8 +153,9 @@ static bool read_out(StoreLoad *load, const PdCluster *pd)
             all[DIM_QUERY] = load->led_keys_s.value;
         }
         const double now[2] = { all[priorities_of(pd, type)->first], all[priorities_of(pd, type)->second] };
-        changed |= now[0] != load->now[type][0] || now[1] != load->now[type][1];
-        memcpy(load->now[type], now, sizeof now);
+        double *reading = reading_of(loads, store, type);
+        changed |= now[0] != reading[0] || now[1] != reading[1];
+        memcpy(reading, now, sizeof now);
     }
     return changed;
 }
@@ -139,14 +172,13 @@ static bool sample_history(HotLoads *loads, const PdCluster *pd, uint32_t slot)
         double sums[ENGINES][2] = { 0 };
         uint32_t counts[ENGINES] = { 0 };
         for (NodeId store = 0; store < pd->stores->len; store++) {
-            StoreLoad *load = load_of(loads, store);
             bool counted = is_counted(pd, store, type);
             Engine engine = engine_of(pd, store);
             counts[engine] += counted;
             for (int dim = 0; dim < 2; dim++) {
-                float sample = counted ? (float)load->now[type][dim] : 0;
-                changed |= sample != load->history[type][dim][slot];
-                load->history[type][dim][slot] = sample;
+                float sample = counted ? (float)reading_of(loads, store, type)[dim] : 0;
+                changed |= sample != history_of(loads, store, type, dim)[slot];
+                history_of(loads, store, type, dim)[slot] = sample;
                 sums[engine][dim] += sample;
             }
         }
@@ -175,13 +207,13 @@ static double mean_keys_per_byte(const PdCluster *pd)
 
 bool hot_loads_tick(HotLoads *loads, const PdCluster *pd)
 {
-    g_array_set_size(loads->stores, pd->stores->len);
+    make_room(loads, pd->stores->len);
     double keys_per_byte = mean_keys_per_byte(pd);
     bool changed = false;
     for (NodeId store = 0; store < pd->stores->len; store++) {
         if (node_is_up(pd->cluster, store))
             take_heartbeat(load_of(loads, store), pd, store, keys_per_byte);
-        changed |= read_out(load_of(loads, store), pd);
+        changed |= read_out(loads, pd, store);
     }
     /* By the clock, so that the slots come round in step however long the heartbeats have rested. */
     SimTime step_ns = MAX(pd->settings.hot.history_step_ns, pd->settings.store_heartbeat_ns);
@@ -190,8 +222,9 @@ bool hot_loads_tick(HotLoads *loads, const PdCluster *pd)
     return changed;
 }
 
-static bool is_at_rest(const StoreLoad *load, const PdCluster *pd, NodeId store)
+static bool is_at_rest(const HotLoads *loads, const PdCluster *pd, NodeId store)
 {
+    const StoreLoad *load = load_of(loads, store);
     bool rests = load->led_keys_s.repeats >= MEDIAN_WINDOW;
     for (HotFlow flow = 0; flow < FLOWS; flow++)
         rests &= MIN(load->bytes_s[flow].repeats, load->keys_s[flow].repeats) >= MEDIAN_WINDOW;
@@ -201,14 +234,14 @@ static bool is_at_rest(const StoreLoad *load, const PdCluster *pd, NodeId store)
         for (int dim = 0; dim < 2; dim++)
             for (uint32_t slot = 0; slot < slots; slot++)
                 rests &=
-                    load->history[type][dim][slot] == (is_counted(pd, store, type) ? (float)load->now[type][dim] : 0);
+                    history_of(loads, store, type, dim)[slot] == (is_counted(pd, store, type) ? (float)reading_of(loads, store, type)[dim] : 0);
     return rests;
 }
 
 bool hot_loads_are_at_rest(const HotLoads *loads, const PdCluster *pd)
 {
     for (NodeId store = 0; store < loads->stores->len; store++)
-        if (!is_at_rest(load_of(loads, store), pd, store))
+        if (!is_at_rest(loads, pd, store))
             return false;
     return true;
 }
@@ -219,19 +252,18 @@ static bool stands_out(double load, double mean, double tolerance, bool as_sourc
 }
 
 /* In either dimension now, and in either dimension all through the history. For write-leader only the first counts. */
-static bool qualifies(const HotLoads *loads, const PdCluster *pd, HotType type, const double *means,
-                      const Candidate *candidate, bool as_source)
+static inline bool qualifies(const HotLoads *loads, const PdCluster *pd, HotType type, const double *means,
+                             NodeId store, const double *levels, bool as_source)
 {
     double tolerance = as_source ? pd->settings.hot.source_tolerance : pd->settings.hot.target_tolerance;
-    Engine engine = engine_of(pd, candidate->store);
+    Engine engine = engine_of(pd, store);
     tolerance += engine == ENGINE_TIFLASH ? TIFLASH_TOLERANCE_CORRECTION : 0;
     int dims = type == WRITE_LEADER ? 1 : 2;
     bool now = false;
     for (int dim = 0; dim < dims; dim++)
-        now |= stands_out(as_source ? candidate->levels[dim].low : candidate->levels[dim].high, means[dim], tolerance,
-                          as_source);
+        now |= stands_out(levels[dim], means[dim], tolerance, as_source);
     for (int dim = 0; now && dim < dims; dim++) {
-        const float *history = load_of(loads, candidate->store)->history[type][dim];
+        const float *history = history_of(loads, store, type, dim);
         uint32_t slots = history_slots(pd);
         uint32_t slot = 0;
         while (slot < slots &&
@@ -289,21 +321,23 @@ static Spread measure_spread(const HotLoads *loads, const PdCluster *pd, HotType
     Spread spread = { .is_left_alone = true };
     if (engine == ENGINE_TIFLASH && (type != WRITE_PEER || !pd->settings.hot.for_tiflash))
         return spread;
-    for (int dim = 0; dim < 2; dim++) {
-        double sum = 0;
-        double squares = 0;
-        uint32_t count = 0;
-        for (NodeId store = 0; store < loads->stores->len; store++) {
-            if (engine_of(pd, store) != engine || !is_counted(pd, store, type))
-                continue;
-            double load = load_of(loads, store)->now[type][dim];
-            sum += load;
-            squares += load * load;
-            count++;
+    double sums[2] = { 0 };
+    double squares[2] = { 0 };
+    uint32_t count = 0;
+    for (NodeId store = 0; store < loads->stores->len; store++) {
+        if (engine_of(pd, store) != engine || !is_counted(pd, store, type))
+            continue;
+        const double *reading = reading_of(loads, store, type);
+        for (int dim = 0; dim < 2; dim++) {
+            sums[dim] += reading[dim];
+            squares[dim] += reading[dim] * reading[dim];
         }
-        double mean = sum / MAX(count, 1);
+        count++;
+    }
+    for (int dim = 0; dim < 2; dim++) {
+        double mean = sums[dim] / MAX(count, 1);
         spread.means[dim] = mean;
-        spread.uniform[dim] = mean == 0 || sqrt(fmax(0, squares / count - mean * mean)) / mean < uniform_spreads[dim];
+        spread.uniform[dim] = mean == 0 || sqrt(fmax(0, squares[dim] / count - mean * mean)) / mean < uniform_spreads[dim];
     }
     spread.is_left_alone = spread.uniform[0] && (spread.uniform[1] || type == WRITE_LEADER);
     return spread;
@@ -335,9 +369,9 @@ void hot_loads_sum_up(const HotLoads *loads, const PdCluster *pd, HotType type, 
 {
     summary->dims[0] = priorities_of(pd, type)->first;
     summary->dims[1] = priorities_of(pd, type)->second;
-    hot_summary_clear(summary);
-    summary->sources = g_array_new(FALSE, FALSE, sizeof(Candidate));
-    summary->targets = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    GArray **lists[] = { &summary->sources, &summary->targets };
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        *lists[i] = *lists[i] ? g_array_set_size(*lists[i], 0) : g_array_new(FALSE, FALSE, sizeof(Candidate));
     const Spread spreads[ENGINES] = { measure_spread(loads, pd, type, ENGINE_TIKV),
                                       measure_spread(loads, pd, type, ENGINE_TIFLASH) };
     if (spreads[ENGINE_TIKV].is_left_alone && spreads[ENGINE_TIFLASH].is_left_alone)
@@ -350,22 +384,30 @@ void hot_loads_sum_up(const HotLoads *loads, const PdCluster *pd, HotType type, 
         const Spread *spread = &spreads[engine_of(pd, store)];
         if (!is_counted(pd, store, type) || spread->is_left_alone)
             continue;
+        const double *now = reading_of(loads, store, type);
+        double lows[2];
+        double highs[2];
+        for (uint32_t dim = 0; dim < 2; dim++) {
+            double future = now[dim] + changes[2 * store + dim];
+            lows[dim] = MIN(now[dim], future);
+            highs[dim] = MAX(now[dim], future);
+            highest[dim] = MAX(highest[dim], now[dim]);
+            highest_low[dim] = MAX(highest_low[dim], lows[dim]);
+            lowest_high[dim] = MIN(lowest_high[dim], highs[dim]);
+        }
+        bool is_source = qualifies(loads, pd, type, spread->means, store, lows, true);
+        bool is_target = qualifies(loads, pd, type, spread->means, store, highs, false);
+        if (!is_source && !is_target)
+            continue;
+        const double *tenth = hot_cache_list(pd, store, hot_type_flow(type))->tenth;
         Candidate candidate = { .store = store,
                                 .mean = spread->means[0],
                                 .uniform = { spread->uniform[0], spread->uniform[1] } };
-        for (uint32_t dim = 0; dim < 2; dim++) {
-            double now = load_of(loads, store)->now[type][dim];
-            double future = now + changes[2 * store + dim];
-            candidate.levels[dim] =
-                (Level){ now, MIN(now, future), MAX(now, future),
-                         hot_cache_list(pd, store, hot_type_flow(type))->tenth[summary->dims[dim]] };
-            highest[dim] = MAX(highest[dim], now);
-            highest_low[dim] = MAX(highest_low[dim], candidate.levels[dim].low);
-            lowest_high[dim] = MIN(lowest_high[dim], candidate.levels[dim].high);
-        }
-        if (qualifies(loads, pd, type, spread->means, &candidate, true))
+        for (uint32_t dim = 0; dim < 2; dim++)
+            candidate.levels[dim] = (Level){ now[dim], lows[dim], highs[dim], tenth[summary->dims[dim]] };
+        if (is_source)
             g_array_append_val(summary->sources, candidate);
-        if (qualifies(loads, pd, type, spread->means, &candidate, false))
+        if (is_target)
             g_array_append_val(summary->targets, candidate);
     }
     put_in_order(pd, summary->sources, highest_low, highest, true);
