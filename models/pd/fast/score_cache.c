@@ -84,10 +84,13 @@ void score_cache_note_visit(ScoreCache *cache, NodeId store, bool fruitful)
 void score_cache_note_misses(ScoreCache *cache, uint32_t end, SimTime now_ns, int times)
 {
     for (uint32_t word = 0; word < bits_words(cache->ranking.count); word++) {
+        uint64_t visited = 0;
         for (uint64_t bits = cache->favoured[word]; bits; bits &= bits - 1) {
             const StoreScore *score = &cache->ranking.scores[bits_first(word, bits)];
-            for (int i = 0; i < times && score->position < end && score->gives_ns <= now_ns; i++)
-                score_cache_note_visit(cache, bits_first(word, bits), false);
+            visited |= (bits & -bits) * ((score->position < end) & (score->gives_ns <= now_ns));
         }
+        for (; visited; visited &= visited - 1)
+            for (int i = 0; i < times; i++)
+                score_cache_note_visit(cache, bits_first(word, visited), false);
     }
 }

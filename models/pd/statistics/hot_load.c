@@ -277,10 +277,10 @@ static inline bool qualifies(const HotLoads *loads, const PdCluster *pd, HotType
 
 static int compare_preference(const Candidate *a, const Candidate *b)
 {
-    int order = 0;
-    for (int i = 0; i < 4 && order == 0; i++)
-        order = ORDER_OF(a->preference[i], b->preference[i]);
-    return order;
+    for (int i = 0; i < 4; i++)
+        if (a->preference[i] != b->preference[i])
+            return ORDER_OF(a->preference[i], b->preference[i]);
+    return 0;
 }
 
 static int compare_candidates(const void *a, const void *b)
