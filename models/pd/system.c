@@ -141,7 +141,7 @@ static void node_added(void *policy, NodeId node)
 static SimTime node_stopping(void *policy, NodeId node)
 {
     PdCluster *pd = policy;
-    if (pd->settings.graceful_stop_ns == 0 || store_at(pd, node)->peers[LEADERS]->len == 0 ||
+    if (pd->settings.graceful_stop_ns == 0 || store_at(pd, node)->peers[LEADERS].len == 0 ||
         !node_is_up(pd->cluster, node))
         return 0;
     store_flag(pd, node, STORE_STOPPING, true);

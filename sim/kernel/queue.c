@@ -157,8 +157,9 @@ static const HeapEntry *next_due(const EventQueue *queue)
 
 SimTime queue_next_time(const EventQueue *queue)
 {
-    const HeapEntry *next = next_due(queue);
-    return next ? next->key : SIM_NEVER;
+    SimTime soon_ns = queue->due[SOON].count ? queue->due[SOON].entries[0].key : SIM_NEVER;
+    SimTime later_ns = queue->due[LATER].count ? queue->due[LATER].entries[0].key : SIM_NEVER;
+    return MIN(soon_ns, later_ns);
 }
 
 bool queue_run_next(EventQueue *queue)

@@ -20,6 +20,18 @@ static inline void ids_add(GArray *ids, uint32_t id)
     g_array_append_val(ids, id);
 }
 
+/* Makes room for `room` items in all, which can then be added without a call. */
+static inline void array_reserve(GArray *array, uint32_t room)
+{
+    uint32_t count = array->len;
+    g_array_set_size(array, MAX(room, count))->len = count;
+}
+
+static inline void ids_add_reserved(GArray *ids, uint32_t id)
+{
+    g_array_index(ids, uint32_t, ids->len++) = id;
+}
+
 /* The id's position, or the list's length. */
 static inline uint32_t ids_find(const GArray *ids, uint32_t id)
 {

@@ -62,10 +62,10 @@ Test(invariants, notice_wrong_counters)
     DAMAGE(store_mut(pd, 0)->regions++, "regions of n-1");
     DAMAGE(store_mut(pd, 0)->size_mib++, "region size of n-1");
     DAMAGE(store_mut(pd, 0)->leader_mib++, "leader size of n-1");
-    DAMAGE(g_array_set_size(store_at(pd, 3)->peers[LEADERS], 1), "leaders of n-4");
-    DAMAGE(g_array_set_size(store_at(pd, 3)->peers[FOLLOWERS], 1), "followers of n-4");
-    DAMAGE(g_array_set_size(store_at(pd, 3)->peers[LEARNERS], 1), "learners of n-4");
-    DAMAGE(g_array_set_size(store_at(pd, 3)->peers[PENDING_PEERS], 1), "pending peers of n-4");
+    DAMAGE(store_mut(pd, 3)->peers[LEADERS].len = 1, "leaders of n-4");
+    DAMAGE(store_mut(pd, 3)->peers[FOLLOWERS].len = 1, "followers of n-4");
+    DAMAGE(store_mut(pd, 3)->peers[LEARNERS].len = 1, "learners of n-4");
+    DAMAGE(store_mut(pd, 3)->peers[PENDING_PEERS].len = 1, "pending peers of n-4");
     DAMAGE(store_mut(pd, 3)->influence.size_mib = 0, "influence on the size of n-4");
     DAMAGE(store_mut(pd, 0)->influence.leaders = 0, "influence on the leaders of n-1");
     DAMAGE(store_mut(pd, 0)->influence.leader_mib = 0, "influence on the leader size of n-1");

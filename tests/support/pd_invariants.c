@@ -19,7 +19,7 @@ typedef struct {
 
 static bool is_listed(const PdCluster *pd, const Peer *peer, PeerList list, uint32_t position)
 {
-    const GArray *peers = store_at(pd, peer->store)->peers[list];
+    const PeerSlots *peers = &store_at(pd, peer->store)->peers[list];
     return position < peers->len && peer_in_slot(pd, peers, position) == peer;
 }
 
@@ -112,10 +112,10 @@ static char *check_store(const Recount *count, NodeId id)
         whole_sum("regions", store->regions, counted->regions),
         whole_sum("region size", store->size_mib, counted->size_mib),
         whole_sum("leader size", store->leader_mib, counted->leader_mib),
-        whole_sum("leaders", store->peers[LEADERS]->len, counted->listed[LEADERS]),
-        whole_sum("followers", store->peers[FOLLOWERS]->len, counted->listed[FOLLOWERS]),
-        whole_sum("learners", store->peers[LEARNERS]->len, counted->listed[LEARNERS]),
-        whole_sum("pending peers", store->peers[PENDING_PEERS]->len, counted->listed[PENDING_PEERS]),
+        whole_sum("leaders", store->peers[LEADERS].len, counted->listed[LEADERS]),
+        whole_sum("followers", store->peers[FOLLOWERS].len, counted->listed[FOLLOWERS]),
+        whole_sum("learners", store->peers[LEARNERS].len, counted->listed[LEARNERS]),
+        whole_sum("pending peers", store->peers[PENDING_PEERS].len, counted->listed[PENDING_PEERS]),
         whole_sum("influence on the size", store->influence.size_mib, counted->influence.size_mib),
         whole_sum("influence on the leaders", store->influence.leaders, counted->influence.leaders),
         whole_sum("influence on the leader size", store->influence.leader_mib, counted->influence.leader_mib),

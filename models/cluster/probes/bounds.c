@@ -52,11 +52,9 @@ static void bounds_start(const Cluster *cluster)
     GPtrArray *first = cluster->bounds->first_shards;
     for (NodeId id = 0; id < cluster->nodes->len; id++)
         g_ptr_array_add(first, g_array_sized_new(FALSE, FALSE, sizeof(ShardId), cluster_node(cluster, id)->serving));
-    EACH_ITEM (cluster->copies, const Copy, copy) {
-        GArray *shards = first->pdata[copy->node];
+    EACH_ITEM (cluster->copies, const Copy, copy)
         if (copy->state == COPY_SERVING)
-            g_array_index(shards, ShardId, shards->len++) = copy->shard;
-    }
+            ids_add_reserved(first->pdata[copy->node], copy->shard);
 }
 
 static void note_rates(const Cluster *cluster)

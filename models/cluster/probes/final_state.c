@@ -37,7 +37,7 @@ static void reserve_placement(const Cluster *cluster)
     uint32_t copies = 0;
     for (NodeId id = 0; id < cluster->nodes->len; id++)
         copies += cluster_node(cluster, id)->serving;
-    g_array_set_size(cluster->record->placement, copies)->len = 0;
+    array_reserve(cluster->record->placement, copies);
 }
 
 /* The placement has room for them. */

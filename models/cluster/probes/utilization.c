@@ -69,9 +69,10 @@ static void touch(const Cluster *cluster, NodeId id)
     while (utilization->gauges->len <= id) {
         Gauge gauge = { .flows = ids_new() };
         g_array_append_val(utilization->gauges, gauge);
+        array_reserve(utilization->watched, utilization->gauges->len);
     }
     if (!gauge_of(cluster, id)->watched)
-        ids_add(utilization->watched, id);
+        ids_add_reserved(utilization->watched, id);
     gauge_of(cluster, id)->watched = true;
 }
 
@@ -157,10 +158,12 @@ static bool measure(const Cluster *cluster, NodeId id)
     bool busy[DEVICES] = { false };
     double shed[NODE_CHANNELS] = { 0 };
     bool may_matter = false;
+    bool may_copy = gauge_of(cluster, id)->flows->len > 0 || cluster->merging_nodes > 0;
+#pragma GCC unroll 4
     for (int index = 0; index < NODE_CHANNELS; index++) {
         const Channel *channel = &node->channels[index];
         int device = channel_roles[index].device;
-        double ceiling = copying_ceiling(cluster, id, index);
+        double ceiling = may_copy ? copying_ceiling(cluster, id, index) : 0;
         if (channel->client_bytes_s + ceiling <= MIN(*peaks[device], BUSY_SHARE) * (1 + TIE) * channel->speed_bytes_s)
             continue;
         may_matter |= ceiling > 0;

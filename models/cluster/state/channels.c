@@ -69,7 +69,7 @@ void channels_touch(Cluster *cluster, NodeId id)
 {
     Node *node = cluster_node_mut(cluster, id);
     if (!node->dirty)
-        ids_add(cluster->dirty_nodes, id);
+        ids_add_reserved(cluster->dirty_nodes, id);
     node->dirty = true;
 }
 

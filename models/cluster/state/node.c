@@ -47,6 +47,7 @@ NodeId node_add(Cluster *cluster, const NodeSpec *spec, uint32_t ordinal)
     set_labels(cluster, &node, spec->labels, ordinal);
     NodeId id = cluster->nodes->len;
     g_array_append_val(cluster->nodes, node);
+    array_reserve(cluster->dirty_nodes, cluster->nodes->len);
     channels_connect(cluster, id);
     CLUSTER_NOTIFY(node_labelled, cluster, id);
     return id;

@@ -190,7 +190,7 @@ static void count_bound_peers(const PdCluster *pd, NodeId id, Explanation *expla
         if (takes_balanced_peers(pd, store) && store_region_score(pd, store_at(pd, store), 0) < score)
             ids_add(lower, store);
     for (PeerList list = LEADERS; list <= LEARNERS; list++) {
-        const GArray *peers = store_at(pd, id)->peers[list];
+        const PeerSlots *peers = &store_at(pd, id)->peers[list];
         for (uint32_t i = 0; i < peers->len; i++) {
             Fit fit;
             Safeguard guard;

@@ -30,7 +30,7 @@ PdStoreState pd_export_store(const Pd *pd, NodeId id)
                            .stopping = store->flags & STORE_STOPPING,
                            .slow_score = store->slow_score,
                            .snapshots = snapshots_reported(&pd->state, id),
-                           .leaders = store->peers[LEADERS]->len };
+                           .leaders = store->peers[LEADERS].len };
 }
 
 PdRegionState pd_export_region(const Pd *pd, ShardId region)

@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     NodeId store;
     double distinct, load;
+    bool is_isolated; /* no store could be more distinct */
 } Choice;
 
 static bool can_hold(const PdCluster *pd, NodeId store)
@@ -43,29 +44,6 @@ static void weigh_store(PdCluster *pd, NodeId id)
     g_array_index(owner_of(pd)->score_per_mib, double, id) = store_region_score(pd, &probe, 0) / (double)probe.size_mib;
 }
 
-/* With the region on it, and `blur` regions more. */
-static inline double load_with(const PdCluster *pd, const StoreSearch *search, NodeId store, double blur)
-{
-    return ((double)store_at(pd, store)->size_mib + (1 + blur) * region_at(pd, search->region)->size_mib) *
-           g_array_index(search->score_per_mib, double, store);
-}
-
-static inline double draw_load(const PdCluster *pd, const StoreSearch *search, NodeId store, CounterRng rng)
-{
-    return load_with(pd, search, store, search->blur * counter_rng_below(&rng, UINT32_MAX) / UINT32_MAX);
-}
-
-static bool is_allowed(const PdCluster *pd, ShardId region, const Rule *rule, const StoreSet *set, NodeId store)
-{
-    return rule->matches[store] && can_hold(pd, store) && !rule_breaks_isolation(rule, store, set) &&
-           !region_peer_on(pd, region, store);
-}
-
-static double most_distinct(const Rule *rule, const StoreSet *set)
-{
-    return rule->levels > 0 ? set->count * rule->weights[0] : 0;
-}
-
 /* A look at a store, with the draw for its blur. */
 typedef struct {
     NodeId store;
@@ -79,19 +57,35 @@ static Look take_look(StoreSearch *search, NodeId store)
     return look;
 }
 
+static inline double blurred_load(const PdCluster *pd, const StoreSearch *search, Look look)
+{
+    double regions = 1 + search->blur * counter_rng_below(&look.rng, UINT32_MAX) / UINT32_MAX;
+    return ((double)store_at(pd, look.store)->size_mib + regions * region_at(pd, search->region)->size_mib) *
+           g_array_index(search->score_per_mib, double, look.store);
+}
+
+static bool is_allowed(const PdCluster *pd, ShardId region, const Rule *rule, const StoreSet *set, NodeId store)
+{
+    return rule->matches[store] && can_hold(pd, store) && !rule_breaks_isolation(rule, store, set) &&
+           !region_peer_on(pd, region, store);
+}
+
 static inline void consider(const PdCluster *pd, const StoreSearch *search, const Rule *rule, const StoreSet *set,
                             Look look, Choice *best)
 {
-    Choice choice = { look.store, rule_distinct(rule, look.store, set), 0 };
-    if (choice.distinct < best->distinct)
+    bool is_isolated = rule_sets_apart(rule, look.store, set, set->count);
+    if (best->is_isolated && !is_isolated)
         return;
-    choice.load = draw_load(pd, search, look.store, look.rng);
-    if ((choice.distinct > best->distinct || choice.load < best->load) &&
+    double load = blurred_load(pd, search, look);
+    if (best->is_isolated && load >= best->load)
+        return;
+    Choice choice = { look.store, rule_distinct(rule, look.store, set), load, is_isolated };
+    if ((choice.distinct > best->distinct || (choice.distinct == best->distinct && choice.load < best->load)) &&
         is_allowed(pd, search->region, rule, set, look.store))
         *best = choice;
 }
 
-/* ID_NONE if none could not be more distinct. It has no branch that depends on a draw. */
+/* The winner of the sample, if it is allowed; ID_NONE if none is isolated. No branch here depends on a single draw. */
 static NodeId lightest_isolated(const PdCluster *pd, const StoreSearch *search, const Rule *rule, const StoreSet *set,
                                 const Look *sample)
 {
@@ -99,12 +93,12 @@ static NodeId lightest_isolated(const PdCluster *pd, const StoreSearch *search, 
     int count = 0;
     for (int i = 0; i < SAMPLE; i++) {
         isolated[count] = sample[i];
-        count += rule_distinct(rule, sample[i].store, set) >= most_distinct(rule, set);
+        count += rule_sets_apart(rule, sample[i].store, set, set->count);
     }
     NodeId lightest = ID_NONE;
     double least_load = INFINITY;
     for (int i = 0; i < count; i++) {
-        double load = draw_load(pd, search, isolated[i].store, isolated[i].rng);
+        double load = blurred_load(pd, search, isolated[i]);
         lightest += (load < least_load) * (isolated[i].store - lightest);
         least_load = MIN(least_load, load);
     }
@@ -114,18 +108,17 @@ static NodeId lightest_isolated(const PdCluster *pd, const StoreSearch *search, 
 static NodeId choose_store(const PdCluster *pd, StoreSearch *search, const Rule *rule, const StoreSet *set)
 {
     uint32_t stores = pd->stores->len;
-    double most = most_distinct(rule, set);
-    Choice best = { ID_NONE, -1, INFINITY };
+    Choice best = { ID_NONE, -1, INFINITY, false };
     if (stores > FEW_STORES) {
         Look sample[SAMPLE];
         for (int i = 0; i < SAMPLE; i++)
             sample[i] = take_look(search, counter_rng_below(&search->rng, stores));
-        NodeId likeliest = lightest_isolated(pd, search, rule, set, sample);
-        if (likeliest != ID_NONE && is_allowed(pd, search->region, rule, set, likeliest))
-            return likeliest;
+        NodeId lightest = lightest_isolated(pd, search, rule, set, sample);
+        if (lightest != ID_NONE && is_allowed(pd, search->region, rule, set, lightest))
+            return lightest;
         for (int i = 0; i < SAMPLE; i++)
             consider(pd, search, rule, set, sample[i], &best);
-        if (best.distinct >= most)
+        if (best.is_isolated)
             return best.store;
     }
     for (NodeId store = 0; store < stores; store++)
@@ -135,7 +128,7 @@ static NodeId choose_store(const PdCluster *pd, StoreSearch *search, const Rule 
 
 static double leader_load(const PdCluster *pd, NodeId id)
 {
-    return score_weighted(store_at(pd, id)->peers[LEADERS]->len + 1, store_at(pd, id)->settings.leader_weight);
+    return score_weighted(store_at(pd, id)->peers[LEADERS].len + 1, store_at(pd, id)->settings.leader_weight);
 }
 
 /* The blur shrinks towards the last of the regions, so that the stores end even. */

@@ -42,6 +42,11 @@ typedef struct {
 } PeerSlot;
 #define NO_HINT ID_NONE
 
+typedef struct {
+    PeerSlot *items;
+    uint32_t len, room;
+} PeerSlots;
+
 /* A region has no more peers than this, even in the middle of a merge's moves. */
 enum { MOST_PEERS = 2 * MOST_COPIES };
 
@@ -100,7 +105,7 @@ typedef struct {
     int64_t regions, size_mib, leader_mib;
     Influence influence;
     int64_t recent_mib;        /* the influence of operators that have just finished quickly */
-    GArray *peers[PEER_LISTS]; /* PeerSlot */
+    PeerSlots peers[PEER_LISTS];
     StoreSettings settings;
 
     Space space;
@@ -181,9 +186,9 @@ static inline PeerId peer_id(const PdCluster *pd, const Peer *peer)
     return (PeerId)(peer - &g_array_index(pd->peers, Peer, 0));
 }
 
-static inline const Peer *peer_in_slot(const PdCluster *pd, const GArray *slots, uint32_t position)
+static inline const Peer *peer_in_slot(const PdCluster *pd, const PeerSlots *slots, uint32_t position)
 {
-    return &g_array_index(pd->peers, Peer, g_array_index(slots, PeerSlot, position).peer);
+    return &g_array_index(pd->peers, Peer, slots->items[position].peer);
 }
 
 static inline bool peer_is_healthy(const Peer *peer)

@@ -100,23 +100,34 @@ static void add_if_leading(PdCluster *pd, const Peer *peer, int64_t mib)
 }
 
 /* Returns its position. */
-static uint32_t take_slot(const PdCluster *pd, GArray *slots, const Peer *peer)
+static uint32_t take_slot(PdCluster *pd, PeerList list, const Peer *peer)
 {
-    PeerSlot slot = { peer_id(pd, peer), NO_HINT };
-    return g_array_append_val(slots, slot)->len - 1;
+    PeerSlots *slots = &store_mut(pd, peer->store)->peers[list];
+    if (slots->len == slots->room) {
+        slots->room = 2 * slots->room + 16;
+        slots->items = g_renew(PeerSlot, slots->items, slots->room);
+    }
+    slots->items[slots->len] = (PeerSlot){ peer_id(pd, peer), NO_HINT };
+    return slots->len++;
+}
+
+/* Returns the peer that moves up from the end of the list to that position. */
+static Peer *free_slot(PdCluster *pd, PeerList list, NodeId store, uint32_t position)
+{
+    PeerSlots *slots = &store_mut(pd, store)->peers[list];
+    slots->items[position] = slots->items[--slots->len];
+    return peer_mut(pd, peer_in_slot(pd, slots, position));
 }
 
 static void enlist(PdCluster *pd, const Peer *peer)
 {
-    peer_mut(pd, peer)->position = take_slot(pd, store_at(pd, peer->store)->peers[list_of(pd, peer)], peer);
+    peer_mut(pd, peer)->position = take_slot(pd, list_of(pd, peer), peer);
     add_if_leading(pd, peer, region_at(pd, peer->region)->size_mib);
 }
 
 static void delist(PdCluster *pd, const Peer *peer)
 {
-    GArray *list = store_at(pd, peer->store)->peers[list_of(pd, peer)];
-    peer_mut(pd, peer_in_slot(pd, list, list->len - 1))->position = peer->position;
-    g_array_remove_index_fast(list, peer->position);
+    free_slot(pd, list_of(pd, peer), peer->store, peer->position)->position = peer->position;
     add_if_leading(pd, peer, -(int64_t)region_at(pd, peer->region)->size_mib);
 }
 
@@ -185,13 +196,10 @@ void region_set_health(PdCluster *pd, const Peer *peer, bool pending, bool down)
 {
     if (peer->pending == pending && peer->down == down)
         return;
-    GArray *list = store_at(pd, peer->store)->peers[PENDING_PEERS];
-    if (pending && !peer->pending) {
-        peer_mut(pd, peer)->pending_position = take_slot(pd, list, peer);
-    } else if (!pending && peer->pending) {
-        peer_mut(pd, peer_in_slot(pd, list, list->len - 1))->pending_position = peer->pending_position;
-        g_array_remove_index_fast(list, peer->pending_position);
-    }
+    if (pending && !peer->pending)
+        peer_mut(pd, peer)->pending_position = take_slot(pd, PENDING_PEERS, peer);
+    else if (!pending && peer->pending)
+        free_slot(pd, PENDING_PEERS, peer->store, peer->pending_position)->pending_position = peer->pending_position;
     peer_mut(pd, peer)->pending = pending;
     peer_mut(pd, peer)->down = down;
     store_check_levels(pd, peer->store);
@@ -235,7 +243,7 @@ void region_fetch_ahead(const PdCluster *pd, ShardId id)
 {
     CopyId copy = cluster_shard(pd->cluster, id)->first_copy;
     EACH_PEER (pd, id, peer) {
-        FETCH_AHEAD(&g_array_index(store_at(pd, peer->store)->peers[list_of(pd, peer)], PeerSlot, peer->position));
+        FETCH_AHEAD(&store_at(pd, peer->store)->peers[list_of(pd, peer)].items[peer->position]);
         /* Copies that were placed together lie side by side, with the first of the chain last. */
         if (copy != ID_NONE) {
             FETCH_AHEAD(cluster_copy(pd->cluster, copy));
@@ -262,7 +270,7 @@ GArray *regions_on_store(const PdCluster *pd, NodeId store)
 {
     GArray *regions = ids_new();
     for (PeerList list = LEADERS; list <= LEARNERS; list++) {
-        const GArray *peers = store_at(pd, store)->peers[list];
+        const PeerSlots *peers = &store_at(pd, store)->peers[list];
         for (uint32_t i = 0; i < peers->len; i++)
             ids_add(regions, peer_in_slot(pd, peers, i)->region);
     }

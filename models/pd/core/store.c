@@ -21,8 +21,6 @@ void store_add(PdCluster *pd, NodeId node)
                     .gone_ns = SIM_NEVER,
                     .garbage = ids_new(),
                     .average = g_new0(HullAverage, 1) };
-    for (PeerList list = 0; list < PEER_LISTS; list++)
-        store.peers[list] = g_array_new(FALSE, FALSE, sizeof(PeerSlot));
     g_array_append_val(pd->stores, store);
     for (ScoreKind kind = 0; node % WORD_BITS == 0 && kind < SCORE_KINDS; kind++) {
         pd->changed_stores[kind] = g_renew(uint64_t, pd->changed_stores[kind], node / WORD_BITS + 1);
@@ -35,7 +33,7 @@ void store_clear(void *item)
 {
     Store *store = item;
     for (PeerList list = 0; list < PEER_LISTS; list++)
-        g_array_unref(store->peers[list]);
+        g_free(store->peers[list].items);
     g_array_unref(store->garbage);
     g_free(store->average);
 }
@@ -113,7 +111,7 @@ void store_check_levels(PdCluster *pd, NodeId id)
     const Store *store = store_at(pd, id);
     store_flag(pd, id, STORE_LOW_ON_SPACE, store_is_low_on_space(pd, store, &store->space));
     store_flag(pd, id, STORE_MANY_PENDING,
-               pd->settings.most_pending > 0 && store->peers[PENDING_PEERS]->len > (uint32_t)pd->settings.most_pending);
+               pd->settings.most_pending > 0 && store->peers[PENDING_PEERS].len > (uint32_t)pd->settings.most_pending);
 }
 
 int store_cost(const PdCluster *pd, NodeId store, StoreLimitKind kind, uint32_t region_mib)

@@ -17,18 +17,18 @@ static bool is_doomed(const StoreRanking *ranking, NodeId store, int direction, 
            (second == NO_TAKER || !balancer_should_balance(ranking, store, second));
 }
 
-static const GArray *slots_drawn(const PdCluster *pd, NodeId store, int direction)
+static const PeerSlots *slots_drawn(const PdCluster *pd, NodeId store, int direction)
 {
-    return store_at(pd, store)->peers[direction == OUT_OF ? LEADERS : FOLLOWERS];
+    return &store_at(pd, store)->peers[direction == OUT_OF ? LEADERS : FOLLOWERS];
 }
 
 /* A slot with a hint holds a healthy region, so that the draw would end with this pick. */
 static bool skip_draw(const LeaderBatch *batch, NodeId store, int direction, CounterRng *rng)
 {
-    const GArray *slots = slots_drawn(batch->pd, store, direction);
+    const PeerSlots *slots = slots_drawn(batch->pd, store, direction);
     CounterRng ahead = *rng;
     if (slots->len == 0 || !is_doomed(batch->ranking, store, direction,
-                                      g_array_index(slots, PeerSlot, counter_rng_below(&ahead, slots->len)).hint))
+                                      slots->items[counter_rng_below(&ahead, slots->len)].hint))
         return false;
     *rng = ahead;
     return true;
@@ -53,14 +53,14 @@ static unsigned foresee_misses(const LeaderSearch *search, const PdCluster *pd, 
         EACH_ITEM (search->visits[direction], const Visit, visit) {
             if (!leader_search_is_hopeful(search, visit->store, direction))
                 continue;
-            const GArray *slots = slots_drawn(pd, visit->store, direction);
+            const PeerSlots *slots = slots_drawn(pd, visit->store, direction);
             if (end == all + MOST_FORESEEN_VISITS || slots->len == 0)
                 return 0;
             end->store = visit->store;
             end->direction = direction;
             for (uint32_t i = 0; i < ROUNDS; i++) {
                 CounterRng rng = balance_leader_rng(rounds[i], 0, visit->store, direction);
-                end->picks[i] = &g_array_index(slots, PeerSlot, counter_rng_below(&rng, slots->len));
+                end->picks[i] = &slots->items[counter_rng_below(&rng, slots->len)];
                 __builtin_prefetch(end->picks[i]);
             }
             end++;

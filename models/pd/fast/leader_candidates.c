@@ -5,7 +5,6 @@
 #include "models/pd/core/store_bits.h"
 #include "models/pd/filter/region_filter.h"
 #include "models/pd/schedulers/balance_leader.h"
-#include "sim/util/each.h"
 
 /* To one store. They are counted only once it has been asked about. */
 typedef struct {
@@ -90,7 +89,7 @@ void leader_candidates_drop(LeaderCandidates *candidates, const PdCluster *pd, P
 
 static void set_hint(const PdCluster *pd, const Peer *peer, PeerList list, uint32_t hint)
 {
-    g_array_index(store_at(pd, peer->store)->peers[list], PeerSlot, peer->position).hint = hint;
+    store_at(pd, peer->store)->peers[list].items[peer->position].hint = hint;
 }
 
 static uint32_t with_taker(uint32_t hint, NodeId taker)
@@ -169,9 +168,9 @@ const uint64_t *leader_candidates_to(LeaderCandidates *candidates, const PdClust
     if (offers->counts)
         return offers->any;
     *offers = (Offers){ g_new0(uint32_t, pd->stores->len), g_new0(uint64_t, bits_words(pd->stores->len)) };
-    const GArray *followers = store_at(pd, store)->peers[FOLLOWERS];
-    EACH_ITEM (followers, const PeerSlot, slot)
-        if (slot->hint != TAKES_NONE)
-            count_offer(candidates, store, slot->hint, 1);
+    const PeerSlots *followers = &store_at(pd, store)->peers[FOLLOWERS];
+    for (uint32_t position = 0; position < followers->len; position++)
+        if (followers->items[position].hint != TAKES_NONE)
+            count_offer(candidates, store, followers->items[position].hint, 1);
     return offers->any;
 }

@@ -42,6 +42,8 @@ void leader_search_add_store(LeaderSearch *search)
     score_cache_add_store(&search->cache);
     leader_candidates_add_store(search->candidates);
     search->changes_left = 0;
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        array_reserve(search->visits[direction], search->cache.ranking.count);
 }
 
 void leader_search_note_refill(LeaderSearch *search)
@@ -115,7 +117,7 @@ void leader_search_list_visits(LeaderSearch *search)
     search->is_listed = true;
     const uint64_t *favoured = search->cache.favoured;
     for (int direction = OUT_OF; direction <= INTO; direction++) {
-        g_array_set_size(search->visits[direction], search->cache.ranking.count)->len = 0;
+        search->visits[direction]->len = 0;
         const GArray *hopeful = search->hopeful[direction];
         for (uint32_t word = 0; word < hopeful->len; word++)
             for (uint64_t bits = g_array_index(hopeful, uint64_t, word) | favoured[word]; bits; bits &= bits - 1)

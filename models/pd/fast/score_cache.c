@@ -57,12 +57,13 @@ bool score_cache_refresh(ScoreCache *cache, const PdCluster *pd, int64_t toleran
     for (NodeId store = 0; differs && store < cache->ranking.count; store++)
         store_note_change(pd, store, cache->kind);
     cache->ranking.tolerant_resource = tolerant_resource;
-    g_array_set_size(renewed, cache->ranking.count)->len = 0;
+    renewed->len = 0;
+    array_reserve(renewed, cache->ranking.count);
     uint64_t *changed = pd->changed_stores[cache->kind];
     for (uint32_t word = 0; word < bits_words(cache->ranking.count); word++) {
         for (uint64_t bits = changed[word]; bits; bits &= bits - 1) {
             differs |= renew(cache, pd, bits_first(word, bits));
-            g_array_index(renewed, NodeId, renewed->len++) = bits_first(word, bits);
+            ids_add_reserved(renewed, bits_first(word, bits));
         }
         changed[word] = 0;
     }

@@ -48,7 +48,7 @@ static bool find_witness(Unmovable *proof, const PdCluster *pd, NodeId store, co
     if (disproves(pd, proof->witness, store, others, movable))
         return true;
     for (PeerList list = LEADERS; list <= LEARNERS; list++) {
-        const GArray *peers = store_at(pd, store)->peers[list];
+        const PeerSlots *peers = &store_at(pd, store)->peers[list];
         for (uint32_t i = 0; i < peers->len; i++) {
             proof->witness = peer_in_slot(pd, peers, i)->region;
             if (movable.test(pd, proof->witness, store, others, movable.context))

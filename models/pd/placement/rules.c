@@ -141,10 +141,9 @@ void rules_assign_all(PdCluster *pd)
 
 bool rule_is_spread_fully(const Rule *rule, const StoreSet *set)
 {
-    for (uint32_t i = 0; i < set->count; i++)
-        for (uint32_t k = 0; k < i; k++)
-            if (rule_distance(rule, set->stores[i], set->stores[k]) < rule->weights[0])
-                return false;
+    for (uint32_t i = 1; i < set->count; i++)
+        if (!rule_sets_apart(rule, set->stores[i], set, i))
+            return false;
     return true;
 }
 

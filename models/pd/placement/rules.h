@@ -10,7 +10,7 @@ typedef struct {
     uint32_t isolated_levels; /* no two peers may share all of the first so many labels; 0: no such test */
     bool *matches;            /* by store */
     uint32_t *places;         /* by store, then level: a number for the label's value; 0 without the label */
-    double weights[MOST_LEVELS + 1]; /* by level, and then 0 */
+    double weights[MOST_LEVELS];
 } Rule;
 
 struct RuleSet {
@@ -41,13 +41,10 @@ static inline double rule_distance(const Rule *rule, NodeId a, NodeId b)
 {
     const uint32_t *here = &rule->places[(size_t)a * rule->levels];
     const uint32_t *there = &rule->places[(size_t)b * rule->levels];
-    /* Without a branch, as whether two stores drawn at random differ cannot be predicted. */
-    uint32_t widest = rule->levels;
-    for (uint32_t level = rule->levels; level-- > 0;) {
-        bool differ = (here[level] != there[level]) & (here[level] != 0) & (there[level] != 0);
-        widest -= differ * (widest - level);
-    }
-    return rule->weights[widest];
+    for (uint32_t level = 0; level < rule->levels; level++)
+        if (here[level] != there[level] && here[level] && there[level])
+            return rule->weights[level];
+    return 0;
 }
 
 typedef struct {
@@ -62,6 +59,21 @@ static inline double rule_distinct(const Rule *rule, NodeId store, const StoreSe
     for (uint32_t i = 0; rule->levels > 0 && i < set->count; i++)
         score += rule_distance(rule, store, set->stores[i]);
     return score;
+}
+
+/* Whether the store differs in the widest label from the first `count` of the set, so that none could be more distinct
+ * from them. It does not branch on a label, as those of stores drawn at random cannot be predicted. */
+static inline bool rule_sets_apart(const Rule *rule, NodeId store, const StoreSet *set, uint32_t count)
+{
+    if (rule->levels == 0)
+        return true;
+    uint32_t here = rule->places[(size_t)store * rule->levels];
+    bool is_apart = true;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t there = rule->places[(size_t)set->stores[i] * rule->levels];
+        is_apart &= (here != there) & (here != 0) & (there != 0);
+    }
+    return is_apart;
 }
 
 /* Whether all the stores differ in the widest label. */

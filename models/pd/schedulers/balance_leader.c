@@ -22,7 +22,7 @@ static int64_t influence_on(const PdCluster *pd, NodeId store)
 static double leader_score(const PdCluster *pd, NodeId id, int64_t delta)
 {
     const Store *store = store_at(pd, id);
-    int64_t amount = by_size(pd) ? store->leader_mib : store->peers[LEADERS]->len;
+    int64_t amount = by_size(pd) ? store->leader_mib : store->peers[LEADERS].len;
     return score_weighted((double)(amount + delta), store->settings.leader_weight);
 }
 

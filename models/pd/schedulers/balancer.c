@@ -44,7 +44,7 @@ static void fetch_siblings(const PdCluster *pd, PeerId peer)
 ShardId balancer_draw(const PdCluster *pd, NodeId store, PeerList list, CounterRng *rng, DrawFilter *passes,
                       void *context)
 {
-    const GArray *slots = store_at(pd, store)->peers[list];
+    const PeerSlots *slots = &store_at(pd, store)->peers[list];
     for (int pick = 0; slots->len > 0 && pick < PICKS; pick++) {
         const Peer *peer = peer_in_slot(pd, slots, counter_rng_below(rng, slots->len));
         fetch_siblings(pd, peer_id(pd, peer));

@@ -41,7 +41,7 @@ static bool evict_one(PdCluster *pd, NodeId store, unsigned flags, CounterRng *r
 
 static bool has_movable_leader(const PdCluster *pd, NodeId store, CounterRng rng)
 {
-    const GArray *leaders = store_at(pd, store)->peers[LEADERS];
+    const PeerSlots *leaders = &store_at(pd, store)->peers[LEADERS];
     for (uint32_t i = 0; i < leaders->len; i++)
         if (any_successor(pd, peer_in_slot(pd, leaders, i)->region, &rng) != ID_NONE)
             return true;
