@@ -5,42 +5,48 @@
 #include "sim/util/dirty_set.h"
 
 typedef struct {
-    IndexCounts counts; /* count_cache.c's; NULL while the index is not counted */
-} IndexCache;
-
-typedef struct {
     DirtySet nodes;       /* those that were over a limit at the last look, or have changed since */
     uint32_t info_number; /* at that look; 0 if all nodes need another */
     int64_t wanted_copies;
 } RestlessNodes;
 
+/* Indices that have counts. Once they fill their room, each new one takes the place of the oldest. */
+typedef struct {
+    GArray *indices;
+    uint32_t oldest; /* a position in that */
+    size_t most_bytes;
+} CountRing;
+
+enum { QUICK_TO_COUNT, SLOW_TO_COUNT, COUNT_RINGS };
+
 struct Caches {
     uint32_t node_room;
-    GArray *indices;       /* IndexCache */
-    GArray *counted;       /* the indices that have counts */
-    uint32_t next_evicted; /* a position in that */
-    size_t most_count_bytes;
+    GArray *counts; /* IndexCounts, by index; NULL arrays while it is not counted */
+    CountRing count_rings[COUNT_RINGS];
     DirtySet dirty_shards; /* of copies */
+    GArray *leavers; /* Leaver */
     DirtySet dirty_nodes;
     RestlessNodes restless;
     GArray *calm_nodes; /* Calm, by node */
     GArray *holdings; /* by node, a sum of hashes: equal on nodes whose counts in the model are equal for every index */
     struct LazySorter *sorter;
+    struct Takers *takers;
     struct KeptBalance *kept; /* NULL until a desired balance is computed, and in a scratch copy */
     struct IndexSpreads *spreads;
 };
 
-static inline IndexCache *index_cache(const Caches *caches, DataId index)
+static inline IndexCounts *cached_counts(const Caches *caches, DataId index)
 {
-    return &g_array_index(caches->indices, IndexCache, index);
+    return &g_array_index(caches->counts, IndexCounts, index);
 }
 
 /* count_cache.c */
+/* It begins empty, with as much room as that of the original, which may be NULL. */
+void count_cache_init(Caches *caches, const Caches *original);
+void count_cache_clear(Caches *caches);
 const IndexCounts *count_cache_get(const RoutingAllocation *allocation, DataId index);
 void count_cache_forget(Caches *caches, DataId index);
 void count_cache_forget_all(Caches *caches);
-/* Replaces the counts that were borrowed from an original by copies. */
-void count_cache_unshare(Caches *caches);
 
 /* dirty_nodes.c */
 const GArray *dirty_nodes_to_look_at(const RoutingAllocation *allocation);
@@ -51,14 +57,15 @@ void dirty_shards_copy_changed(RoutingAllocation *allocation, const ShardRouting
 void dirty_shards_add_index(RoutingAllocation *allocation, DataId index);
 /* Whether all of the node's copies must be asked if they may stay. */
 bool dirty_shards_cover_node(const RoutingAllocation *allocation, NodeId node);
-/* Leaves only the copies that must leave their nodes, or may have to. */
-void dirty_shards_prune(RoutingAllocation *allocation);
-/* Adds those of the covered nodes, and prunes. False if none is left. */
-bool dirty_shards_find(RoutingAllocation *allocation);
-void dirty_shards_move(RoutingAllocation *allocation);
+void dirty_shards_add_covered_nodes(RoutingAllocation *allocation);
+/* Whether the copy must leave its node, or may have to before the phase is over. */
+bool dirty_shards_may_have_to_leave(const RoutingAllocation *allocation, const ShardRouting *copy);
 
 /* held_replicas.c */
 bool held_replicas_is_known_to_wait(const RoutingAllocation *allocation, RoutingId replica);
+
+/* leaver_moves.c */
+void leaver_moves_make(RoutingAllocation *allocation);
 
 /* listing_keys.c: listing_sort_node, for a node that is not in order. */
 void listing_keys_sort_node(RoutingAllocation *allocation, NodeId node);
