@@ -232,8 +232,8 @@ struct Cluster {
     EventQueue *queue;
     Bandwidth *bandwidth;
     Record *record;
-    ClusterObserver *observers; /* rows of functions: for each change, those before the first NULL */
-    const struct Witness *witness;           /* or NULL */
+    ClusterObserver *observers;    /* rows of functions: for each change, those before the first NULL */
+    const struct Witness *witness; /* or NULL */
     Recorder *recorder;
     Watermarks *watermarks;
     Utilization *utilization;
@@ -259,7 +259,7 @@ struct Cluster {
     GArray *pins;           /* load that no split divides */
     GArray *alike_shards;   /* by data set: the cache of fast/alike_shards.h */
     GArray *loss_suspects;  /* shards to judge at the end of this instant */
-    GArray *vacated; /* Vacated */
+    GArray *vacated;        /* Vacated */
     GPtrArray *merges;      /* by node: the shards that wait for a force merge */
     GHashTable *uplink_ids; /* by level and value */
     bool uplinks_dirty;

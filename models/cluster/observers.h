@@ -41,6 +41,6 @@ struct ClusterObserver {
 #define CLUSTER_NOTIFY(change, ...) CLUSTER_NOTIFY_OF(change, (__VA_ARGS__), __VA_ARGS__, 0)
 #define CLUSTER_NOTIFY_OF(change, arguments, cluster, ...)                                                             \
     do {                                                                                                               \
-        for (const ClusterObserver *each = (cluster)->observers; each->change; each++) \
-            each->change arguments; \
+        for (const ClusterObserver *each = (cluster)->observers; each->change; each++)                                 \
+            each->change arguments;                                                                                    \
     } while (0)

@@ -77,7 +77,8 @@ static void release_slot(EventQueue *queue, uint32_t index)
 
 static bool is_pending(const EventQueue *queue, Timer timer)
 {
-    return timer.generation != 0 && timer.slot < queue->slots->len && slot_at(queue, timer.slot)->generation == timer.generation;
+    return timer.generation != 0 && timer.slot < queue->slots->len &&
+           slot_at(queue, timer.slot)->generation == timer.generation;
 }
 
 static uint32_t heap_for(const EventQueue *queue, SimTime at_ns)

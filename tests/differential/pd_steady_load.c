@@ -48,6 +48,13 @@ static void never_jump(void *self, G_GNUC_UNUSED SimTime next_ns)
     fast_scheduler_ops.look_ahead(self, 0);
 }
 
+/* Any news makes balance-region score the stores again. */
+static Round schedule_after_news(void *self, SchedulerId id, uint32_t first, bool backed_off)
+{
+    fast_scheduler_ops.notice(self, NEWS_STORE_FLAGGED, 0, 0);
+    return fast_scheduler_ops.schedule(self, id, first, backed_off);
+}
+
 typedef struct {
     uint64_t with_jumps, without;
 } Instants;
@@ -56,6 +63,7 @@ static char *difference_from_every_tick(const Scenario *scenario, Instants *inst
 {
     SchedulerOps every_tick = fast_scheduler_ops;
     every_tick.look_ahead = never_jump;
+    every_tick.schedule = schedule_after_news;
     every_tick.set_check_aside = NULL;
     every_tick.take_in_loads = NULL;
     g_autoptr(Record) jumped =

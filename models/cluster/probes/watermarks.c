@@ -143,7 +143,8 @@ static void watch(const Cluster *cluster, NodeId id, double used_bytes, double a
     if (wait_s < FAR_OFF_S)
         heap_set(soonest, (HeapEntry){ .key = at_ns, .tie = id, .id = id });
     else if (!known || known->key > at_ns)
-        heap_set(soonest, (HeapEntry){ .key = sim_after_seconds(cluster_now(cluster), wait_s / 2), .tie = id, .id = id });
+        heap_set(soonest,
+                 (HeapEntry){ .key = sim_after_seconds(cluster_now(cluster), wait_s / 2), .tie = id, .id = id });
 }
 
 /* Its new tier may not have reached a level that its old one had. */

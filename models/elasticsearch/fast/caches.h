@@ -24,7 +24,7 @@ struct Caches {
     GArray *counts; /* IndexCounts, by index; NULL arrays while it is not counted */
     CountRing count_rings[COUNT_RINGS];
     DirtySet dirty_shards; /* of copies */
-    GArray *leavers; /* Leaver */
+    GArray *leavers;       /* Leaver */
     DirtySet dirty_nodes;
     RestlessNodes restless;
     GArray *calm_nodes; /* Calm, by node */

@@ -163,7 +163,12 @@ static uint32_t go_back_to(Contest *contest, uint32_t sort)
 static Contest start_contest(SortHistory *history, const RoutingAllocation *allocation, NodeId *tied, uint32_t count)
 {
     DataId index = ids_at(history->sorts, history->sorts->len - 1);
-    Contest contest = { history, allocation, tied, count, count, history->changes->len,
+    Contest contest = { history,
+                        allocation,
+                        tied,
+                        count,
+                        count,
+                        history->changes->len,
                         .function = weight_function(allocation, index, FOR_MOVING) };
     contest.weight = weight_of(&contest.function, tied[0]);
     for (uint32_t i = 0; i < count; i++) {

@@ -1,7 +1,7 @@
 /* Skips: the sorts of the nodes for the copies that must move, when only the first of some equals is wanted.
  * Safe because: the sorts are stable, so that node is the lightest of them in the sort before the last, and so on back
- * to the order in which they began. An index leaves tied those that do not hold it, so most steps need only its holders.
- * Invalidated by: any change to the model that it is not told of.
+ * to the order in which they began. An index leaves tied those that do not hold it, so most steps need only its
+ * holders. Invalidated by: any change to the model that it is not told of.
  */
 #pragma once
 

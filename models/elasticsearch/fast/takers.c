@@ -104,7 +104,8 @@ static NodeId first_yes(const Takers *takers, RoutingAllocation *allocation, con
     const char *setting = deciders_throttling_setting(allocation, copy);
     NodeId node = ID_NONE;
     uint32_t refusals = 0;
-    while ((node = first_node(takers, allocation, barred | (allocation->hold == setting ? LACKS_SLOT : 0))) != ID_NONE) {
+    while ((node = first_node(takers, allocation, barred | (allocation->hold == setting ? LACKS_SLOT : 0))) !=
+           ID_NONE) {
         Decision decision = ask(takers, allocation, copy, node);
         if (decision == YES)
             break;

@@ -16,10 +16,10 @@ typedef struct Takers {
     /* The nodes that pass the filters, in the model's order. */
     uint32_t count;
     NodeId *nodes;
-    uint32_t *keys;      /* see weight_as_key */
-    uint32_t *traits;    /* bits: the zone, and more */
-    uint32_t *positions; /* by node: among those, or ID_NONE */
-    NodeId *tied;        /* room for a search */
+    uint32_t *keys;             /* see weight_as_key */
+    uint32_t *traits;           /* bits: the zone, and more */
+    uint32_t *positions;        /* by node: among those, or ID_NONE */
+    NodeId *tied;               /* room for a search */
     NodeId in_zone[MOST_ZONES]; /* one of those nodes, or ID_NONE */
 } Takers;
 

@@ -156,7 +156,7 @@ typedef struct {
     uint64_t id, hash;     /* upstream sorts nodes by the one, and its tables list them by the other */
     GArray *routings;      /* RoutingId */
     bool routings_in_order;
-    uint32_t listings; /* how often they have been put in order */
+    uint32_t listings;                       /* how often they have been put in order */
     GArray *busy;                            /* those that are initializing or relocating */
     int32_t copies, primaries;               /* without those relocating away */
     int32_t remote_copies, remote_primaries; /* those of them that are of the remote pool */

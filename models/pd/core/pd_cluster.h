@@ -104,7 +104,7 @@ typedef struct {
     StoreLimit limits[2];
     int64_t regions, size_mib, leader_mib;
     Influence influence;
-    int64_t recent_mib;        /* the influence of operators that have just finished quickly */
+    int64_t recent_mib; /* the influence of operators that have just finished quickly */
     PeerSlots peers[PEER_LISTS];
     StoreSettings settings;
 

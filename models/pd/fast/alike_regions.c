@@ -19,7 +19,8 @@ uint32_t alike_regions_take_in(FarChecks *far, HotReports *reports, const ShardI
 {
     PdCluster *pd = far->pd;
     const Shard *shards = cluster_shard(pd->cluster, 0);
-    const Shard *first = &shards[regions[0]];
+    const Shard model = shards[regions[0]]; /* a copy, which no write below can change */
+    const Shard *first = &model;
     if (count < 2 || first->data == ID_NONE || !are_alike(first, &shards[regions[1]]) ||
         split_is_overloaded(pd, regions[0]))
         return 0;

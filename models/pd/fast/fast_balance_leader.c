@@ -27,8 +27,8 @@ static bool skip_draw(const LeaderBatch *batch, NodeId store, int direction, Cou
 {
     const PeerSlots *slots = slots_drawn(batch->pd, store, direction);
     CounterRng ahead = *rng;
-    if (slots->len == 0 || !is_doomed(batch->ranking, store, direction,
-                                      slots->items[counter_rng_below(&ahead, slots->len)].hint))
+    if (slots->len == 0 ||
+        !is_doomed(batch->ranking, store, direction, slots->items[counter_rng_below(&ahead, slots->len)].hint))
         return false;
     *rng = ahead;
     return true;

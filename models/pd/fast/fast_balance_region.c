@@ -6,17 +6,24 @@
 #include "models/pd/fast/target_candidates.h"
 #include "models/pd/fast/unmovable_cache.h"
 #include "models/pd/operator/influence.h"
+#include "models/pd/operator/operator.h"
 #include "models/pd/schedulers/balance_region.h"
+
+/* Bounds are sought after so many idle rounds in a row, and for so many heartbeats. */
+enum { IDLE_ROUNDS_BEFORE_BOUNDS = 3, BOUNDED_HEARTBEATS = 2 * HULL_LONG };
 
 struct RegionSearch {
     Scheduling *scheduling;
     ZoneFilter *zones;
     ScoreCache cache;
     TargetCandidates *candidates;
-    GArray *proofs;  /* Unmovable, by store */
-    GArray *misfits; /* bool, by region; empty while there has been none */
-    GArray *stores;  /* scratch */
+    GArray *proofs;       /* Unmovable, by store */
+    GArray *misfits;      /* bool, by region; empty while there has been none */
+    GArray *stores;       /* scratch */
+    GArray *bounds;       /* TestBounds, by store */
+    uint32_t idle_rounds; /* since the last news */
     bool has_proofs;
+    bool is_even; /* within those bounds, no store has a target */
 };
 
 static void clear_proof(void *item)
@@ -35,7 +42,8 @@ RegionSearch *region_search_new(Scheduling *scheduling, ZoneFilter *zones)
                               .candidates = target_candidates_new(&search->cache.ranking, zones),
                               .proofs = g_array_new(FALSE, TRUE, sizeof(Unmovable)),
                               .misfits = g_array_new(FALSE, TRUE, sizeof(bool)),
-                              .stores = ids_new() };
+                              .stores = ids_new(),
+                              .bounds = g_array_new(FALSE, FALSE, sizeof(TestBounds)) };
     g_array_set_clear_func(search->proofs, clear_proof);
     return search;
 }
@@ -47,6 +55,7 @@ void region_search_free(RegionSearch *search)
     g_array_unref(search->proofs);
     g_array_unref(search->misfits);
     g_array_unref(search->stores);
+    g_array_unref(search->bounds);
     g_free(search);
 }
 
@@ -63,6 +72,12 @@ void region_search_reset(RegionSearch *search)
     search->has_proofs = false;
     g_array_set_size(search->misfits, 0);
     target_candidates_reset(search->candidates);
+}
+
+void region_search_stir(RegionSearch *search)
+{
+    search->idle_rounds = 0;
+    search->is_even = false;
 }
 
 void region_search_note_refill(RegionSearch *search)
@@ -132,7 +147,7 @@ static Round visit(RegionSearch *search, NodeId source, uint32_t round, bool bac
     return balance_region_visit(search->scheduling, &search->cache.ranking, &draws, round) ? ROUND_FOUND : ROUND_MISSED;
 }
 
-Round region_search_round(RegionSearch *search, uint32_t round, bool backed_off)
+static Round visit_sources(RegionSearch *search, uint32_t round, bool backed_off)
 {
     PdCluster *pd = search->scheduling->pd;
     const StoreRanking *ranking = &search->cache.ranking;
@@ -162,24 +177,75 @@ Round region_search_round(RegionSearch *search, uint32_t round, bool backed_off)
     return tokens_to_come || influence_lingers ? ROUND_HELD : ROUND_NOTHING;
 }
 
-bool region_search_stays_idle(RegionSearch *search, SimTime until_ns)
+/* Returns the lowest test that any target can have. The ranking is current. */
+static double find_bounds(RegionSearch *search, SimTime until_ns)
 {
-    const PdCluster *pd = search->scheduling->pd;
-    refresh(search, pd);
     const StoreRanking *ranking = &search->cache.ranking;
-    g_autofree TestBounds *bounds = g_new(TestBounds, ranking->count);
+    TestBounds *bounds = &g_array_index(g_array_set_size(search->bounds, ranking->count), TestBounds, 0);
     double lowest_target = INFINITY;
     for (NodeId store = 0; store < ranking->count; store++) {
-        bounds[store] = score_bounds(pd, ranking, store, until_ns);
+        bounds[store] = score_bounds(search->scheduling->pd, ranking, store, until_ns);
         lowest_target = MIN(lowest_target, bounds[store].lowest_target_test);
     }
-    for (NodeId source = 0; source < ranking->count; source++) {
-        double highest = bounds[source].highest_source_test;
-        g_array_set_size(search->stores, 0);
-        for (NodeId target = 0; highest > lowest_target && target < ranking->count; target++)
-            if (target != source && highest > bounds[target].lowest_target_test &&
-                !zone_filter_separates(search->zones, pd, source, target))
-                ids_add(search->stores, target);
+    return lowest_target;
+}
+
+/* Fills search->stores. */
+static void list_possible_targets(RegionSearch *search, NodeId source, double lowest_target)
+{
+    const TestBounds *bounds = &g_array_index(search->bounds, TestBounds, 0);
+    double highest = bounds[source].highest_source_test;
+    g_array_set_size(search->stores, 0);
+    for (NodeId target = 0; highest > lowest_target && target < search->bounds->len; target++)
+        if (target != source && highest > bounds[target].lowest_target_test &&
+            !zone_filter_separates(search->zones, search->scheduling->pd, source, target))
+            ids_add(search->stores, target);
+}
+
+static bool stays_even(RegionSearch *search)
+{
+    const PdCluster *pd = search->scheduling->pd;
+    if (operators_any(pd))
+        return false;
+    double lowest_target =
+        find_bounds(search, sim_after(pd_now(pd), BOUNDED_HEARTBEATS * pd->settings.store_heartbeat_ns));
+    for (NodeId source = 0; source < search->bounds->len; source++) {
+        list_possible_targets(search, source, lowest_target);
+        if (search->stores->len > 0)
+            return false;
+    }
+    return true;
+}
+
+static bool is_within_bounds(const RegionSearch *search)
+{
+    for (NodeId store = 0; store < search->bounds->len; store++)
+        if (!score_bounds_cover(&g_array_index(search->bounds, TestBounds, store),
+                                &store_at(search->scheduling->pd, store)->space))
+            return false;
+    return true;
+}
+
+Round region_search_round(RegionSearch *search, uint32_t round, bool backed_off)
+{
+    /* The idle round before the bounds were found has left every quota at 1. */
+    if (search->is_even && is_within_bounds(search))
+        return ROUND_NOTHING;
+    Round result = visit_sources(search, round, backed_off);
+    if (search->is_even || result != ROUND_NOTHING || !backed_off)
+        region_search_stir(search);
+    else if (++search->idle_rounds == IDLE_ROUNDS_BEFORE_BOUNDS)
+        search->is_even = stays_even(search);
+    return result;
+}
+
+bool region_search_stays_idle(RegionSearch *search, SimTime until_ns)
+{
+    region_search_stir(search);
+    refresh(search, search->scheduling->pd);
+    double lowest_target = find_bounds(search, until_ns);
+    for (NodeId source = 0; source < search->bounds->len; source++) {
+        list_possible_targets(search, source, lowest_target);
         if (may_move_from(search, source, true))
             return false;
     }

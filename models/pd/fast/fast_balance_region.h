@@ -1,9 +1,11 @@
 /* balance-region's round, over the caches beside this file.
  *
  * Skips: the sources that have no target, or are proved to have nothing for theirs; the rounds after one in which all
- * were such; and fitting a region again that has been found to break its rules.
+ * were such; fitting a region again that has been found to break its rules; and scoring the stores while only their
+ * free space changes, within bounds that leave no source a target.
  * Safe: those visits would be fruitless, and their retry quotas are attenuated as if they had been made.
- * Invalidated by: for a misfit, any change of the region, or a reset.
+ * Invalidated by: for a misfit, any change of the region, or a reset. For the bounds, any news, or a store that leaves
+ * them.
  */
 #pragma once
 
@@ -17,6 +19,8 @@ void region_search_free(RegionSearch *search);
 void region_search_add_store(RegionSearch *search);
 /* Stores, labels, rules or settings have changed. */
 void region_search_reset(RegionSearch *search);
+/* Something other than free space may have changed. */
+void region_search_stir(RegionSearch *search);
 void region_search_note_refill(RegionSearch *search);
 void region_search_follow(RegionSearch *search, ShardId region);
 /* `backed_off` if it has failed for long enough that a proof of impossibility is worth its cost. */

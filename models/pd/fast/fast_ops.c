@@ -142,6 +142,7 @@ static void notice(void *self, News news, uint32_t id, unsigned detail)
 {
     Caches *caches = self;
     const PdCluster *pd = caches->scheduling->pd;
+    region_search_stir(caches->regions);
     switch (news) {
     case NEWS_ANY:
         wake(caches);

@@ -3,8 +3,8 @@
 typedef struct {
     HotReports *reports;
     const ZoneFilter *zones;
-    GPtrArray *for_peers;        /* Candidate */
-    const Candidate **for_leads; /* by store; NULL if there is none at all */
+    GPtrArray *for_peers;            /* Candidate */
+    const Candidate **for_leads;     /* by store; NULL if there is none at all */
     double lowest_high, highest_low; /* of their levels in the first dimension */
 } Targets;
 

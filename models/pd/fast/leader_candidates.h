@@ -11,7 +11,8 @@
 #include "models/pd/core/pd_cluster.h"
 
 /* A follower's hint is the store whose lead it could take, or TAKES_NONE. A leader's holds the stores that could take
- * it, one in each half. Either is NO_HINT if the region is not healthy, and a leader's also if its takers do not fit. */
+ * it, one in each half. Either is NO_HINT if the region is not healthy, and a leader's also if its takers do not fit.
+ */
 enum { NO_TAKER = UINT16_MAX - 1 };
 #define TAKES_NONE (NO_HINT - 1)
 

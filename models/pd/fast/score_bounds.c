@@ -28,16 +28,16 @@ TestBounds score_bounds(const PdCluster *pd, const StoreRanking *ranking, NodeId
     const Store *store = store_at(pd, id);
     if (score->gives_ns == SIM_NEVER || !node_is_up(pd->cluster, id) ||
         cluster_node(pd->cluster, id)->growth_bytes_s == 0)
-        return (TestBounds){ score->source_test, score->target_test };
+        return (TestBounds){ score->source_test, score->target_test, store->space, store->space };
     bool takes = score->takes_ns != SIM_NEVER;
     int64_t caution_mib = balance_region_caution(store, ranking->tolerant_resource);
     Space last = heartbeat_space(pd, id, until_ns);
     if (!keeps_branch(pd, store, &last, caution_mib))
-        return (TestBounds){ INFINITY, takes ? -INFINITY : INFINITY };
+        return (TestBounds){ INFINITY, takes ? -INFINITY : INFINITY, store->space, last };
     Store fullest = *store;
     Store emptiest = *store;
     fullest.space.smoothed_bytes = last.available_bytes - SLACK_BYTES;
     emptiest.space.smoothed_bytes += SLACK_BYTES;
     return (TestBounds){ store_region_score(pd, &fullest, -caution_mib),
-                         takes ? store_region_score(pd, &emptiest, caution_mib) : INFINITY };
+                         takes ? store_region_score(pd, &emptiest, caution_mib) : INFINITY, store->space, last };
 }

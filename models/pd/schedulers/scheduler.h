@@ -23,7 +23,7 @@ typedef enum {
     NEWS_REGION_RESIZED, /* the region */
     NEWS_PEER_REMOVING,  /* the peer */
     NEWS_STORE_ADDED,
-    NEWS_STORE_JOINED, /* the one that was added has its labels and settings, and the rules know of it */
+    NEWS_STORE_JOINED,  /* the one that was added has its labels and settings, and the rules know of it */
     NEWS_STORE_FLAGGED, /* no id; the flags */
     NEWS_NODE_LOST_OR_BACK,
     NEWS_TABLE_DELETED,

@@ -233,8 +233,8 @@ static bool is_at_rest(const HotLoads *loads, const PdCluster *pd, NodeId store)
     for (HotType type = 0; type < HOT_TYPES; type++)
         for (int dim = 0; dim < 2; dim++)
             for (uint32_t slot = 0; slot < slots; slot++)
-                rests &=
-                    history_of(loads, store, type, dim)[slot] == (is_counted(pd, store, type) ? (float)reading_of(loads, store, type)[dim] : 0);
+                rests &= history_of(loads, store, type, dim)[slot] ==
+                         (is_counted(pd, store, type) ? (float)reading_of(loads, store, type)[dim] : 0);
     return rests;
 }
 
@@ -337,7 +337,8 @@ static Spread measure_spread(const HotLoads *loads, const PdCluster *pd, HotType
     for (int dim = 0; dim < 2; dim++) {
         double mean = sums[dim] / MAX(count, 1);
         spread.means[dim] = mean;
-        spread.uniform[dim] = mean == 0 || sqrt(fmax(0, squares[dim] / count - mean * mean)) / mean < uniform_spreads[dim];
+        spread.uniform[dim] =
+            mean == 0 || sqrt(fmax(0, squares[dim] / count - mean * mean)) / mean < uniform_spreads[dim];
     }
     spread.is_left_alone = spread.uniform[0] && (spread.uniform[1] || type == WRITE_LEADER);
     return spread;

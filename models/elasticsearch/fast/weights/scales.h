@@ -75,7 +75,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scales, scales_clear)
 
 static inline float scales_weight_with(const Scales *scales, size_t node, int32_t copies)
 {
-    return scales_add_terms(&scales->function, (NodeTerms){ scales->totals[node], scales->loads[node], scales->bytes[node] }, copies);
+    return scales_add_terms(&scales->function,
+                            (NodeTerms){ scales->totals[node], scales->loads[node], scales->bytes[node] }, copies);
 }
 
 void scales_weigh_shape(Scales *scales, uint32_t number);

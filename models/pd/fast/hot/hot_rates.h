@@ -20,10 +20,12 @@ typedef struct {
     DataId table;
 } HotRate;
 
-/* The keys follow from the bytes and the table. */
+G_STATIC_ASSERT(sizeof(HotRate) == 3 * sizeof(double) + 2 * sizeof(uint32_t));
+
+/* Bit for bit, as it has no padding. */
 static inline bool hot_rate_equals(const HotRate *a, const HotRate *b)
 {
-    return a->bytes_s == b->bytes_s && a->old_bytes_s == b->old_bytes_s && a->since == b->since && a->table == b->table;
+    return memcmp(a, b, sizeof *a) == 0;
 }
 
 /* Of one flow. */

@@ -218,14 +218,16 @@ static uint32_t repeat_step(HotReports *reports, ShardId model, const HotRate *b
     HotRate *reads = hot_rate_of(&reports->rates[READS], 0);
     HotRate *writes = hot_rate_of(&reports->rates[WRITES], 0);
     const RateId *ids = &g_array_index(reports->rate_ids, RateId, 0);
-    RateId stepped = ids[model];
+    const HotRate old[FLOWS] = { before[READS], before[WRITES] };
+    const HotRate stepped[FLOWS] = { reads[ids[model]], writes[ids[model]] };
+    uint8_t model_bits = bits[model];
     uint32_t done = 0;
-    for (; done < count && bits[regions[done]] == bits[model]; done++) {
+    for (; done < count && bits[regions[done]] == model_bits; done++) {
         RateId id = ids[regions[done]];
-        if (!hot_rate_equals(&reads[id], &before[READS]) || !hot_rate_equals(&writes[id], &before[WRITES]))
+        if (!hot_rate_equals(&reads[id], &old[READS]) || !hot_rate_equals(&writes[id], &old[WRITES]))
             break;
-        reads[id] = reads[stepped];
-        writes[id] = writes[stepped];
+        reads[id] = stepped[READS];
+        writes[id] = stepped[WRITES];
     }
     return done;
 }
