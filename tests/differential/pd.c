@@ -68,6 +68,19 @@ Test(pd, a_store_that_comes_back)
     cr_expect_null(difference, "they differ in %s", difference);
 }
 
+/* The regions report their peers as down long before the store counts as such, so only a lap finds them. */
+Test(pd, a_store_that_stays_down)
+{
+    expect_same_on_seeds("system: pd\n"
+                         "duration: 20m\n"
+                         "nodes: [{name: s, count: 6, labels: {zone: [a, b, c]}}]\n"
+                         "data: [{name: t, shards: 20, shard_size: 100mb}]\n"
+                         "settings: {replication.location-labels: [zone], schedule: {patrol-region-interval: 500ms,\n"
+                         "           max-store-down-time: 15m}}\n"
+                         "events: [{at: 2s, fail: {nodes: s-5}}]\n",
+                         1);
+}
+
 /* The first move is booked with its load in the other flow, which has stepped up and which no search has read yet.
  * The rule takes a region's first step, so it takes two for the entries to fall behind their rows. */
 Test(pd, a_hot_move_after_a_step_of_load)
