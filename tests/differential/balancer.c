@@ -3,7 +3,6 @@
 #include <criterion/criterion.h>
 
 #include "tests/differential/with_ops.h"
-#include "tests/support/random_scenario.h"
 
 #define TIER INDEX_ALLOCATION "require.tier: "
 
@@ -78,9 +77,7 @@ static char *tiered_scenario(uint64_t seed)
 
 Test(balancer, tiers_with_rollovers)
 {
-    Seeds seeds = seeds_to_try(60);
-    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
-        expect_record_of_rule(tiered_scenario, seed);
+    expect_records_of_rule(tiered_scenario, 60);
 }
 
 /* So many nodes that an index is on few of them. All streams roll over together, and copies wait for slots. */
@@ -106,12 +103,7 @@ static char *backlog_scenario(uint64_t seed)
 
 Test(balancer, backlog_on_wide_tiers)
 {
-    AllocatorOps rule = rule_on_the_same_clock();
-    Seeds seeds = seeds_to_try(10);
-    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
-        g_autofree char *yaml = backlog_scenario(seed);
-        expect_same_record(yaml, seed, &rule);
-    }
+    expect_records_of_rule(backlog_scenario, 10);
 }
 
 /* Copies must leave nodes that pass their filter, so the sources are among the nodes that are sorted. With equal
@@ -137,9 +129,7 @@ static char *within_a_tier_scenario(uint64_t seed)
 
 Test(balancer, moves_within_a_tier)
 {
-    Seeds seeds = seeds_to_try(24);
-    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
-        expect_record_of_rule(within_a_tier_scenario, seed);
+    expect_records_of_rule(within_a_tier_scenario, 24);
 }
 
 Test(balancer, a_source_ties_again_after_its_move)
@@ -195,9 +185,7 @@ static char *lost_zone_scenario(uint64_t seed)
 
 Test(balancer, after_the_loss_of_a_zone)
 {
-    Seeds seeds = seeds_to_try(60);
-    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
-        expect_record_of_rule(lost_zone_scenario, seed);
+    expect_records_of_rule(lost_zone_scenario, 60);
 }
 
 /* A second attribute refuses one node of a zone, and not another. */
@@ -210,4 +198,19 @@ Test(balancer, one_node_does_not_answer_for_its_zone)
 Test(balancer, after_an_index_with_strays)
 {
     expect_record_of_rule(tiered_scenario, 656);
+}
+
+/* No node is cold, so the lifecycles wait, until the indices are let stay where they are. */
+static char *waiting_scenario(G_GNUC_UNUSED uint64_t seed)
+{
+    return g_strdup("system: elasticsearch-7\nduration: 3h\nnodes: [{name: n, count: 3, labels: {tier: hot}}]\n"
+                    "data:\n  - {name: s, workload: {writes: 1mb/s},\n"
+                    "     lifecycle: {rollover: {max_age: 20m}, delete: {min_age: 30m},\n"
+                    "                 warm: {min_age: 10m, settings: {" TIER "cold}}}}\n"
+                    "events: [{at: 2h, set: {data: s, settings: {" TIER "hot}}}]\n");
+}
+
+Test(balancer, a_setting_ends_the_wait_of_a_lifecycle)
+{
+    expect_record_of_rule(waiting_scenario, 1);
 }

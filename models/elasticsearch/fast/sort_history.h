@@ -13,7 +13,7 @@ SortHistory *sort_history_new(uint32_t node_room);
 void sort_history_free(SortHistory *history);
 
 /* From the model's order, which stays as it is from now on. Weights go by terms, as in scales.h. */
-void sort_history_start(SortHistory *history);
+void sort_history_start(SortHistory *history, const RoutingAllocation *allocation);
 void sort_history_note_sort(SortHistory *history, DataId index);
 /* The copy is about to move to the node. */
 void sort_history_note_move(SortHistory *history, const RoutingAllocation *allocation, const ShardRouting *copy,

@@ -27,7 +27,7 @@ Takers *takers_new(uint32_t node_room);
 void takers_free(Takers *takers);
 
 /* See sort_history_start. Until the next start, the model may change only by moves that takers_find has chosen. */
-void takers_start(Takers *takers);
+void takers_start(Takers *takers, const RoutingAllocation *allocation);
 /* A DecideMove, for a copy whose index is the last in the history. */
 NodeId takers_find(RoutingAllocation *allocation, const ShardRouting *copy);
 /* The copy has begun to move. */

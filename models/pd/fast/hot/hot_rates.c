@@ -15,7 +15,7 @@ static RateId end_of_run(const HotRate *all, RateId first, uint32_t count)
 {
     enum { AT_ONCE = 64 };
     RateId last = first;
-    while (last + AT_ONCE < count && memcmp(&all[last], &all[last + 1], AT_ONCE * sizeof *all) == 0)
+    while (last + AT_ONCE < count && hot_rates_equal(&all[last], &all[last + 1], AT_ONCE))
         last += AT_ONCE;
     while (last + 1 < count && hot_rate_equals(&all[last], &all[last + 1]))
         last++;

@@ -22,10 +22,15 @@ typedef struct {
 
 G_STATIC_ASSERT(sizeof(HotRate) == 3 * sizeof(double) + 2 * sizeof(uint32_t));
 
-/* Bit for bit, as it has no padding. */
+/* Bit for bit, as a rate has no padding. */
+static inline bool hot_rates_equal(const HotRate *a, const HotRate *b, size_t count)
+{
+    return memcmp((const char *)a, (const char *)b, count * sizeof *a) == 0;
+}
+
 static inline bool hot_rate_equals(const HotRate *a, const HotRate *b)
 {
-    return memcmp(a, b, sizeof *a) == 0;
+    return hot_rates_equal(a, b, 1);
 }
 
 /* Of one flow. */
