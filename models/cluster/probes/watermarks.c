@@ -7,7 +7,6 @@
 
 /* Writes stop a few bytes short of a reserve, and that counts as reaching it. */
 #define SLACK_BYTES 32.0
-#define FAR_OFF_S (7 * 86400.0)
 
 struct Watermarks {
     GArray *next_bytes; /* by node: the use at its lowest level that no disk of its tier has reached */
@@ -133,18 +132,10 @@ static void watch(const Cluster *cluster, NodeId id, double used_bytes, double a
     double growth_bytes_s = cluster_node(cluster, id)->growth_bytes_s;
     double wait_s = room_bytes <= 0 ? 0 : growth_bytes_s > 0 ? room_bytes / growth_bytes_s : INFINITY;
     SimTime at_ns = sim_after_seconds(cluster_now(cluster), wait_s);
-    Heap *soonest = &cluster->watermarks->soonest;
-    if (at_ns == SIM_NEVER) {
-        heap_remove(soonest, id);
-        return;
-    }
-    /* A level that is far off gets a time that is much too early, which then stands through many small changes. */
-    const HeapEntry *known = heap_find(soonest, id);
-    if (wait_s < FAR_OFF_S)
-        heap_set(soonest, (HeapEntry){ .key = at_ns, .tie = id, .id = id });
-    else if (!known || known->key > at_ns)
-        heap_set(soonest,
-                 (HeapEntry){ .key = sim_after_seconds(cluster_now(cluster), wait_s / 2), .tie = id, .id = id });
+    if (at_ns == SIM_NEVER)
+        heap_remove(&cluster->watermarks->soonest, id);
+    else
+        heap_set(&cluster->watermarks->soonest, (HeapEntry){ .key = at_ns, .tie = id, .id = id });
 }
 
 /* Its new tier may not have reached a level that its old one had. */

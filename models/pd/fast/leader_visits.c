@@ -17,7 +17,7 @@ LeaderSearch *leader_search_new(const Scheduling *scheduling)
     for (int direction = 0; direction < DIRECTIONS; direction++) {
         search->barred[direction] = ids_new();
         search->hopeful[direction] = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-        search->fit[direction] = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+        search->strong[direction] = g_array_new(FALSE, FALSE, sizeof(uint64_t));
         search->visits[direction] = g_array_new(FALSE, FALSE, sizeof(Visit));
     }
     return search;
@@ -31,7 +31,7 @@ void leader_search_free(LeaderSearch *search)
     for (int direction = 0; direction < DIRECTIONS; direction++) {
         g_array_unref(search->barred[direction]);
         g_array_unref(search->hopeful[direction]);
-        g_array_unref(search->fit[direction]);
+        g_array_unref(search->strong[direction]);
         g_array_unref(search->visits[direction]);
     }
     g_free(search);
@@ -135,11 +135,11 @@ static uint64_t *words_of(const GArray *bits)
     return &g_array_index(bits, uint64_t, 0);
 }
 
-static void mark_fitness(LeaderSearch *search, NodeId store)
+static void mark_strength(LeaderSearch *search, NodeId store)
 {
     const StoreScore *score = &search->cache.ranking.scores[store];
-    bits_set(words_of(search->fit[OUT_OF]), store, score->source_test > search->best_target);
-    bits_set(words_of(search->fit[INTO]), store, score->target_test < search->best_source);
+    bits_set(words_of(search->strong[OUT_OF]), store, score->source_test > search->best_target);
+    bits_set(words_of(search->strong[INTO]), store, score->target_test < search->best_source);
 }
 
 static void find_bounds(LeaderSearch *search)
@@ -155,14 +155,14 @@ static void find_bounds(LeaderSearch *search)
     search->best_target = best_target;
     search->changes_left = CHANGES_UNTIL_LOOSE;
     for (int direction = OUT_OF; direction <= INTO; direction++) {
-        no_stores(search->fit[direction], bits_words(ranking->count));
+        no_stores(search->strong[direction], bits_words(ranking->count));
         g_array_set_size(search->barred[direction], 0);
         for (NodeId store = 0; store < ranking->count; store++)
             if (is_barred(search, store, direction))
                 ids_add(search->barred[direction], store);
     }
     for (NodeId store = 0; best_source > best_target && store < ranking->count; store++)
-        mark_fitness(search, store);
+        mark_strength(search, store);
 }
 
 static bool keeps_bounds(const LeaderSearch *search, NodeId store)
@@ -182,7 +182,7 @@ static void follow_renewed(LeaderSearch *search)
             return;
         }
         search->changes_left--;
-        mark_fitness(search, *store);
+        mark_strength(search, *store);
     }
 }
 
@@ -190,11 +190,11 @@ static void follow_renewed(LeaderSearch *search)
 static bool mark_givers(LeaderSearch *search, const PdCluster *pd, NodeId target)
 {
     const uint64_t *offers = leader_candidates_to(search->candidates, pd, target);
-    const uint64_t *fit = words_of(search->fit[OUT_OF]);
+    const uint64_t *strong = words_of(search->strong[OUT_OF]);
     uint64_t *givers = words_of(search->hopeful[OUT_OF]);
     uint64_t passes = 0;
-    for (uint32_t word = 0; word < search->fit[OUT_OF]->len; word++) {
-        for (uint64_t bits = offers[word] & fit[word]; bits; bits &= bits - 1) {
+    for (uint32_t word = 0; word < search->strong[OUT_OF]->len; word++) {
+        for (uint64_t bits = offers[word] & strong[word]; bits; bits &= bits - 1) {
             uint64_t bit =
                 balancer_should_balance(&search->cache.ranking, bits_first(word, bits), target) ? bits & -bits : 0;
             givers[word] |= bit;
@@ -207,12 +207,12 @@ static bool mark_givers(LeaderSearch *search, const PdCluster *pd, NodeId target
 /* Marks the stores whose draws could succeed. False if there are none. */
 static bool mark_hopeful(LeaderSearch *search, const PdCluster *pd)
 {
-    uint32_t words = search->fit[INTO]->len;
+    uint32_t words = search->strong[INTO]->len;
     no_stores(search->hopeful[OUT_OF], words);
     uint64_t *takers = no_stores(search->hopeful[INTO], words);
     bool any = false;
     for (uint32_t word = 0; word < words; word++) {
-        for (uint64_t bits = words_of(search->fit[INTO])[word]; bits; bits &= bits - 1)
+        for (uint64_t bits = words_of(search->strong[INTO])[word]; bits; bits &= bits - 1)
             takers[word] |= mark_givers(search, pd, bits_first(word, bits)) ? bits & -bits : 0;
         any |= takers[word] != 0;
     }

@@ -23,7 +23,7 @@ typedef struct {
     unsigned foreseen_misses;        /* a bit for each round of this firing whose first draws are all doomed */
     GArray *barred[DIRECTIONS];      /* the stores whose state forbids that part */
     GArray *hopeful[DIRECTIONS];     /* uint64_t: a bit for each store whose draws could succeed */
-    GArray *fit[DIRECTIONS];         /* the same for those that pass the test against the other side's bound */
+    GArray *strong[DIRECTIONS];      /* the same for those that pass the test against the other side's bound */
     double best_source, best_target; /* bounds on all stores' tests */
     uint32_t changes_left;           /* until the bounds count as loose; 0 once they have to be found again */
     GArray *renewed;                 /* scratch */
