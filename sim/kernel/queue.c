@@ -77,7 +77,8 @@ static void release_slot(EventQueue *queue, uint32_t index)
 
 static bool is_pending(const EventQueue *queue, Timer timer)
 {
-    return timer.slot < queue->slots->len && slot_at(queue, timer.slot)->generation == timer.generation;
+    return timer.generation != 0 && timer.slot < queue->slots->len &&
+           slot_at(queue, timer.slot)->generation == timer.generation;
 }
 
 static uint32_t heap_for(const EventQueue *queue, SimTime at_ns)
@@ -157,8 +158,9 @@ static const HeapEntry *next_due(const EventQueue *queue)
 
 SimTime queue_next_time(const EventQueue *queue)
 {
-    const HeapEntry *next = next_due(queue);
-    return next ? next->key : SIM_NEVER;
+    SimTime soon_ns = queue->due[SOON].count ? queue->due[SOON].entries[0].key : SIM_NEVER;
+    SimTime later_ns = queue->due[LATER].count ? queue->due[LATER].entries[0].key : SIM_NEVER;
+    return MIN(soon_ns, later_ns);
 }
 
 bool queue_run_next(EventQueue *queue)

@@ -32,6 +32,15 @@ static void count_costs(const Cluster *cluster)
                 totals->traffic_cost += crossing->amount / GIB * prices[i].price;
 }
 
+static void reserve_placement(const Cluster *cluster)
+{
+    uint32_t copies = 0;
+    for (NodeId id = 0; id < cluster->nodes->len; id++)
+        copies += cluster_node(cluster, id)->serving;
+    array_reserve(cluster->record->placement, copies);
+}
+
+/* The placement has room for them. */
 static void list_copies(const Cluster *cluster, const Shard *shard)
 {
     GArray *placement = cluster->record->placement;
@@ -41,10 +50,11 @@ static void list_copies(const Cluster *cluster, const Shard *shard)
         if (copy->state != COPY_SERVING)
             continue;
         RecordCopy listed = { shard->data, shard->number, copy->node, copy->node == shard->leader };
-        uint32_t place = first;
-        while (place < placement->len && g_array_index(placement, RecordCopy, place).node < copy->node)
-            place++;
-        g_array_insert_val(placement, place, listed);
+        RecordCopy *copies = &g_array_index(placement, RecordCopy, 0);
+        uint32_t place = placement->len++;
+        for (; place > first && copies[place - 1].node > copy->node; place--)
+            copies[place] = copies[place - 1];
+        copies[place] = listed;
     }
 }
 
@@ -77,6 +87,8 @@ void final_state_take(const Cluster *cluster)
     totals->repairable_copies = (double)(cluster->missing_copies - cluster->lost_copies);
     totals->unavailable_shards = (double)cluster->unavailable_shards;
     totals->write_blocks = cluster->write_blocks;
+    if (cluster->keeps_history)
+        reserve_placement(cluster);
     uint32_t data_nodes = 0;
     for (NodeId node = 0; node < cluster->nodes->len; node++)
         data_nodes += node_is_up(cluster, node) && cluster_node(cluster, node)->spec->holds_data;

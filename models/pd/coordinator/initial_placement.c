@@ -44,39 +44,91 @@ static void weigh_store(PdCluster *pd, NodeId id)
     g_array_index(owner_of(pd)->score_per_mib, double, id) = store_region_score(pd, &probe, 0) / (double)probe.size_mib;
 }
 
-static void consider(const PdCluster *pd, StoreSearch *search, const Rule *rule, const StoreSet *set, NodeId id,
-                     Choice *best)
+/* A look at a store, with the draw for its blur. */
+typedef struct {
+    NodeId store;
+    CounterRng rng;
+} Look;
+
+static Look take_look(StoreSearch *search, NodeId store)
 {
-    const Store *store = store_at(pd, id);
-    double regions = 1 + search->blur * counter_rng_below(&search->rng, UINT32_MAX) / UINT32_MAX;
-    double load = ((double)store->size_mib + regions * region_at(pd, search->region)->size_mib) *
-                  g_array_index(search->score_per_mib, double, id);
+    Look look = { store, search->rng };
+    counter_rng_roll(&search->rng);
+    return look;
+}
+
+static inline double blurred_load(const PdCluster *pd, const StoreSearch *search, Look look)
+{
+    double regions = 1 + search->blur * counter_rng_below(&look.rng, UINT32_MAX) / UINT32_MAX;
+    return ((double)store_at(pd, look.store)->size_mib + regions * region_at(pd, search->region)->size_mib) *
+           g_array_index(search->score_per_mib, double, look.store);
+}
+
+static bool is_allowed(const PdCluster *pd, ShardId region, const Rule *rule, const StoreSet *set, NodeId store)
+{
+    return rule->matches[store] && can_hold(pd, store) && !rule_breaks_isolation(rule, store, set) &&
+           !region_peer_on(pd, region, store);
+}
+
+static inline void consider(const PdCluster *pd, const StoreSearch *search, const Rule *rule, const StoreSet *set,
+                            Look look, Choice *best)
+{
+    bool is_isolated = rule_sets_apart(rule, look.store, set, set->count);
+    if (best->is_isolated && !is_isolated)
+        return;
+    double load = blurred_load(pd, search, look);
     if (best->is_isolated && load >= best->load)
         return;
-    double distinct = rule_distinct(rule, id, set);
-    Choice choice = { id, distinct, load, distinct >= (rule->levels > 0 ? set->count * rule->weights[0] : 0) };
+    Choice choice = { look.store, rule_distinct(rule, look.store, set), load, is_isolated };
     if ((choice.distinct > best->distinct || (choice.distinct == best->distinct && choice.load < best->load)) &&
-        rule->matches[id] && can_hold(pd, id) && !rule_breaks_isolation(rule, id, set) &&
-        !region_peer_on(pd, search->region, id))
+        is_allowed(pd, search->region, rule, set, look.store))
         *best = choice;
+}
+
+/* The winner of the sample, if it is allowed; ID_NONE if none is isolated. No branch here depends on a single draw. */
+static NodeId lightest_isolated(const PdCluster *pd, const StoreSearch *search, const Rule *rule, const StoreSet *set,
+                                const Look *sample)
+{
+    Look isolated[SAMPLE];
+    int count = 0;
+    for (int i = 0; i < SAMPLE; i++) {
+        isolated[count] = sample[i];
+        count += rule_sets_apart(rule, sample[i].store, set, set->count);
+    }
+    NodeId lightest = ID_NONE;
+    double least_load = INFINITY;
+    for (int i = 0; i < count; i++) {
+        double load = blurred_load(pd, search, isolated[i]);
+        lightest += (load < least_load) * (isolated[i].store - lightest);
+        least_load = MIN(least_load, load);
+    }
+    return lightest;
 }
 
 static NodeId choose_store(const PdCluster *pd, StoreSearch *search, const Rule *rule, const StoreSet *set)
 {
     uint32_t stores = pd->stores->len;
     Choice best = { ID_NONE, -1, INFINITY, false };
-    for (int i = 0; stores > FEW_STORES && i < SAMPLE; i++)
-        consider(pd, search, rule, set, counter_rng_below(&search->rng, stores), &best);
-    if (best.is_isolated)
-        return best.store;
+    if (stores > FEW_STORES) {
+        Look sample[SAMPLE];
+        for (int i = 0; i < SAMPLE; i++)
+            sample[i] = take_look(search, counter_rng_below(&search->rng, stores));
+        NodeId lightest = lightest_isolated(pd, search, rule, set, sample);
+        if (lightest != ID_NONE && is_allowed(pd, search->region, rule, set, lightest))
+            return lightest;
+        for (int i = 0; i < SAMPLE; i++)
+            consider(pd, search, rule, set, sample[i], &best);
+        if (best.is_isolated)
+            return best.store;
+    }
     for (NodeId store = 0; store < stores; store++)
-        consider(pd, search, rule, set, store, &best);
+        consider(pd, search, rule, set, take_look(search, store), &best);
     return best.store;
 }
 
 static double leader_load(const PdCluster *pd, NodeId id)
 {
-    return score_weighted(store_at(pd, id)->peers[LEADERS]->len + 1, store_at(pd, id)->settings.leader_weight);
+    return score_weighted(store_at(pd, id)->peers[LEADERS].len + 1, store_at(pd, id)->settings.leader_weight);
 }
 
 /* The blur shrinks towards the last of the regions, so that the stores end even. */

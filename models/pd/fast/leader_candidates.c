@@ -3,6 +3,7 @@
 #include "models/pd/core/fetch.h"
 #include "models/pd/core/region.h"
 #include "models/pd/core/store_bits.h"
+#include "models/pd/filter/region_filter.h"
 #include "models/pd/schedulers/balance_leader.h"
 
 /* To one store. They are counted only once it has been asked about. */
@@ -11,9 +12,13 @@ typedef struct {
     uint64_t *any;    /* a bit for each count above 0 */
 } Offers;
 
+enum { MOST_CHANGED = 16 };
+
 struct LeaderCandidates {
-    GArray *offers;  /* by store; empty while no peer is followed */
-    ShardId changed; /* and not looked at yet, as one step changes a region several times; or ID_NONE */
+    GArray *offers; /* by store; empty while no peer is followed */
+    /* Not looked at yet, as an operator changes a region several times in quick succession. */
+    ShardId changed[MOST_CHANGED];
+    uint32_t changed_count;
     bool news;
 };
 
@@ -27,7 +32,6 @@ LeaderCandidates *leader_candidates_new(void)
 {
     LeaderCandidates *candidates = g_new0(LeaderCandidates, 1);
     candidates->offers = g_array_new(FALSE, TRUE, sizeof(Offers));
-    candidates->changed = ID_NONE;
     g_array_set_clear_func(candidates->offers, clear_offers);
     return candidates;
 }
@@ -38,10 +42,18 @@ void leader_candidates_free(LeaderCandidates *candidates)
     g_free(candidates);
 }
 
+void leader_candidates_add_store(LeaderCandidates *candidates)
+{
+    uint32_t stores = candidates->offers->len;
+    if (stores > 0)
+        g_array_set_size(g_array_set_size(candidates->offers, 0), stores + 1);
+    candidates->news = true;
+}
+
 void leader_candidates_reset(LeaderCandidates *candidates)
 {
     g_array_set_size(candidates->offers, 0);
-    candidates->changed = ID_NONE;
+    candidates->changed_count = 0;
     candidates->news = true;
 }
 
@@ -77,7 +89,7 @@ void leader_candidates_drop(LeaderCandidates *candidates, const PdCluster *pd, P
 
 static void set_hint(const PdCluster *pd, const Peer *peer, PeerList list, uint32_t hint)
 {
-    g_array_index(store_at(pd, peer->store)->peers[list], PeerSlot, peer->position).hint = hint;
+    store_at(pd, peer->store)->peers[list].items[peer->position].hint = hint;
 }
 
 static uint32_t with_taker(uint32_t hint, NodeId taker)
@@ -92,7 +104,8 @@ static void look_at(LeaderCandidates *candidates, const PdCluster *pd, ShardId r
     Fit fit;
     bool can_change = balance_leader_may_change(pd, region, &fit);
     const Peer *leader = peer_at(pd, region_at(pd, region)->leader);
-    uint32_t takers = can_change ? (uint32_t)NO_TAKER << 16 | NO_TAKER : NO_HINT;
+    bool is_healthy = can_change || filter_region_healthy(pd, region, false);
+    uint32_t takers = is_healthy ? (uint32_t)NO_TAKER << 16 | NO_TAKER : NO_HINT;
     EACH_PEER (pd, region, peer) {
         bool takes = can_change && balance_leader_may_take_over(&fit, peer);
         NodeId offer = takes ? leader->store : ID_NONE;
@@ -100,7 +113,7 @@ static void look_at(LeaderCandidates *candidates, const PdCluster *pd, ShardId r
         if (takes)
             takers = with_taker(takers, peer->store);
         if (!peer->learner && peer != leader)
-            set_hint(pd, peer, FOLLOWERS, offer);
+            set_hint(pd, peer, FOLLOWERS, takes ? offer : is_healthy ? TAKES_NONE : NO_HINT);
     }
     if (leader && !leader->learner)
         set_hint(pd, leader, LEADERS, takers);
@@ -116,19 +129,29 @@ static void fetch_counts(const LeaderCandidates *candidates, const PdCluster *pd
     }
 }
 
+static void look_at_changed(LeaderCandidates *candidates, const PdCluster *pd)
+{
+    for (uint32_t i = 0; i < candidates->changed_count; i++)
+        look_at(candidates, pd, candidates->changed[i]);
+    candidates->changed_count = 0;
+}
+
 void leader_candidates_follow(LeaderCandidates *candidates, const PdCluster *pd, ShardId region)
 {
-    if (candidates->offers->len == 0 || region == candidates->changed)
+    if (candidates->offers->len == 0)
         return;
-    look_at(candidates, pd, candidates->changed);
-    candidates->changed = region;
+    for (uint32_t i = candidates->changed_count; i-- > 0;)
+        if (candidates->changed[i] == region)
+            return;
+    if (candidates->changed_count == MOST_CHANGED)
+        look_at_changed(candidates, pd);
+    candidates->changed[candidates->changed_count++] = region;
     fetch_counts(candidates, pd, region);
 }
 
 bool leader_candidates_refresh(LeaderCandidates *candidates, const PdCluster *pd)
 {
-    look_at(candidates, pd, candidates->changed);
-    candidates->changed = ID_NONE;
+    look_at_changed(candidates, pd);
     bool news = candidates->news;
     candidates->news = false;
     return news;
@@ -145,8 +168,9 @@ const uint64_t *leader_candidates_to(LeaderCandidates *candidates, const PdClust
     if (offers->counts)
         return offers->any;
     *offers = (Offers){ g_new0(uint32_t, pd->stores->len), g_new0(uint64_t, bits_words(pd->stores->len)) };
-    const GArray *followers = store_at(pd, store)->peers[FOLLOWERS];
+    const PeerSlots *followers = &store_at(pd, store)->peers[FOLLOWERS];
     for (uint32_t position = 0; position < followers->len; position++)
-        count_offer(candidates, store, g_array_index(followers, PeerSlot, position).hint, 1);
+        if (followers->items[position].hint != TAKES_NONE)
+            count_offer(candidates, store, followers->items[position].hint, 1);
     return offers->any;
 }

@@ -57,12 +57,13 @@ bool score_cache_refresh(ScoreCache *cache, const PdCluster *pd, int64_t toleran
     for (NodeId store = 0; differs && store < cache->ranking.count; store++)
         store_note_change(pd, store, cache->kind);
     cache->ranking.tolerant_resource = tolerant_resource;
+    renewed->len = 0;
+    array_reserve(renewed, cache->ranking.count);
     uint64_t *changed = pd->changed_stores[cache->kind];
     for (uint32_t word = 0; word < bits_words(cache->ranking.count); word++) {
         for (uint64_t bits = changed[word]; bits; bits &= bits - 1) {
             differs |= renew(cache, pd, bits_first(word, bits));
-            if (renewed)
-                ids_add(renewed, bits_first(word, bits));
+            ids_add_reserved(renewed, bits_first(word, bits));
         }
         changed[word] = 0;
     }
@@ -78,17 +79,19 @@ void score_cache_note_refill(ScoreCache *cache)
 void score_cache_note_visit(ScoreCache *cache, NodeId store, bool fruitful)
 {
     retry_quota_update(cache->quotas, store, fruitful);
-    if ((cache->quotas->data[store] > 1) != bits_contain(cache->favoured, store))
-        bits_flip(cache->favoured, store);
+    bits_set(cache->favoured, store, cache->quotas->data[store] > 1);
 }
 
 void score_cache_note_misses(ScoreCache *cache, uint32_t end, SimTime now_ns, int times)
 {
     for (uint32_t word = 0; word < bits_words(cache->ranking.count); word++) {
+        uint64_t visited = 0;
         for (uint64_t bits = cache->favoured[word]; bits; bits &= bits - 1) {
             const StoreScore *score = &cache->ranking.scores[bits_first(word, bits)];
-            for (int i = 0; i < times && score->position < end && score->gives_ns <= now_ns; i++)
-                score_cache_note_visit(cache, bits_first(word, bits), false);
+            visited |= (bits & -bits) * ((score->position < end) & (score->gives_ns <= now_ns));
         }
+        for (; visited; visited &= visited - 1)
+            for (int i = 0; i < times; i++)
+                score_cache_note_visit(cache, bits_first(word, visited), false);
     }
 }

@@ -61,6 +61,21 @@ static inline double rule_distinct(const Rule *rule, NodeId store, const StoreSe
     return score;
 }
 
+/* Whether the store differs in the widest label from the first `count` of the set, so that none could be more distinct
+ * from them. It does not branch on a label, as those of stores drawn at random cannot be predicted. */
+static inline bool rule_sets_apart(const Rule *rule, NodeId store, const StoreSet *set, uint32_t count)
+{
+    if (rule->levels == 0)
+        return true;
+    uint32_t here = rule->places[(size_t)store * rule->levels];
+    bool is_apart = true;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t there = rule->places[(size_t)set->stores[i] * rule->levels];
+        is_apart &= (here != there) & (here != 0) & (there != 0);
+    }
+    return is_apart;
+}
+
 /* Whether all the stores differ in the widest label. */
 bool rule_is_spread_fully(const Rule *rule, const StoreSet *set);
 bool rule_breaks_isolation(const Rule *rule, NodeId store, const StoreSet *set);
