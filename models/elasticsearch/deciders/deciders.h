@@ -62,6 +62,8 @@ NodeRule warm_disk_threshold_allocate, warm_disk_threshold_remain;
 NodeRule disk_threshold_allocate, disk_threshold_remain, disk_threshold_fits;
 NodeRule shards_limit_allocate, shards_limit_remain, load_awareness_allocate, load_awareness_remain;
 NodeRule throttling_allocate, concurrent_recoveries_allocate;
+/* If true, the node says NO to every started copy. */
+bool disk_threshold_bars_moves(const RoutingAllocation *allocation, NodeId node);
 bool disk_threshold_is_over_limit(const RoutingAllocation *allocation, NodeId node);
 bool shards_limit_is_over_limit(const RoutingAllocation *allocation, NodeId node);
 bool load_awareness_is_over_limit(const RoutingAllocation *allocation, NodeId node);

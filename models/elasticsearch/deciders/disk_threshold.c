@@ -42,6 +42,17 @@ static Quantity used_share(const DiskUsage *disk, double free_bytes)
     return units_percent(1 - free_bytes / disk->total_bytes);
 }
 
+static bool is_past_low(const DiskUsage *disk, double free_bytes)
+{
+    return free_bytes < 0 || watermark_margin(disk->low, disk, free_bytes) < 0;
+}
+
+bool disk_threshold_bars_moves(const RoutingAllocation *allocation, NodeId node)
+{
+    return is_on(allocation) && !allocation->has_other_kinds &&
+           is_past_low(cluster_info_disk(allocation, node), expected_free(allocation, node, false));
+}
+
 Decision disk_threshold_allocate(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node,
                                  GString *why)
 {
@@ -49,7 +60,7 @@ Decision disk_threshold_allocate(const RoutingAllocation *allocation, const Shar
         return YES;
     const DiskUsage *disk = cluster_info_disk(allocation, node);
     double free_bytes = expected_free(allocation, node, false);
-    if (free_bytes < 0 || watermark_margin(disk->low, disk, free_bytes) < 0) {
+    if (is_past_low(disk, free_bytes)) {
         if (copy->empty_store && free_bytes >= 0 && watermark_margin(disk->high, disk, free_bytes) > 0)
             return YES;
         return SAY(NO, why, "%s is %s full, past the %s watermark", node_name(allocation, node),

@@ -27,6 +27,27 @@ static bool some_node_would_take(const Offer *offer, const ShardRouting *copy, f
     return false;
 }
 
+/* A node that is too full sheds copies, and so tends to be the lightest. */
+static float open_floor(Scales *scales, uint32_t number)
+{
+    const RoutingAllocation *allocation = scales->allocation;
+    const Shape *shape = &g_array_index(scales->spreads->shapes, Shape, number);
+    ShapeWeights *weights = &g_array_index(scales->of_shape, ShapeWeights, number);
+    if (!isnan(weights->open_floor))
+        return weights->open_floor;
+    if (weights->lightest[0] == ID_NONE || !disk_threshold_bars_moves(allocation, weights->lightest[0]))
+        return weights->open_floor = weights->floors[0];
+    weights->open_floor = INFINITY;
+    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
+        NodeId node = ids_at(allocation->nodes, i);
+        float weight = scales_weight_with(scales, node, shape->least);
+        if (weight < weights->open_floor && shape_covers(allocation, shape, node) &&
+            !disk_threshold_bars_moves(allocation, node))
+            weights->open_floor = weight;
+    }
+    return weights->open_floor;
+}
+
 bool refused_moves_are_all(Scales *scales, const IndexBalance *of_index)
 {
     if (!scales->by_terms)
@@ -36,10 +57,11 @@ bool refused_moves_are_all(Scales *scales, const IndexBalance *of_index)
     const Offer offer = { scales, of_index, &g_array_index(scales->spreads->shapes, Shape, spread->relevant_shape),
                           index_counts(scales->allocation, of_index->index)->copies, weights.lightest[0] };
     scales->function.index_mean = offer.shape->index_mean;
+    float floor = open_floor(scales, spread->relevant_shape);
     const Holder *holders = spread_holders(scales->spreads, spread);
     for (uint32_t i = 0; i < spread->holders; i++) {
         float heavy = scales_weight_with(scales, holders[i].node, holders[i].copies);
-        if (balance_is_close(of_index, heavy - weights.floors[0]))
+        if (balance_is_close(of_index, heavy - floor))
             continue;
         uint32_t searched = 0;
         for (const ShardRouting *copy = NULL; (copy = balance_next_candidate(of_index, holders[i].node, &searched));)

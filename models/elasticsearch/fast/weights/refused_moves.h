@@ -2,7 +2,7 @@
  * moves that would even it out. One heavy and one light node can leave many such indices, round after round.
  * Safe because: the deciders are asked about every copy and node that the rule could ask about, in whatever order. The
  * sort of the fruitless pass is postponed, not dropped.
- * Invalidated by: any move. Nothing is kept.
+ * Invalidated by: any move. Nothing outlives the scales.
  */
 #pragma once
 

@@ -59,7 +59,7 @@ void scales_weigh_shape(Scales *scales, uint32_t number)
     const RoutingAllocation *allocation = scales->allocation;
     const Shape shape = g_array_index(scales->spreads->shapes, Shape, number);
     scales->function.index_mean = shape.index_mean;
-    ShapeWeights weights = { .low_ceiling = -INFINITY, .ceiling = -INFINITY, .known = true };
+    ShapeWeights weights = { .low_ceiling = -INFINITY, .ceiling = -INFINITY, .known = true, .open_floor = NAN };
     for (size_t i = 0; i < FLOORS; i++) {
         weights.floors[i] = INFINITY;
         weights.lightest[i] = ID_NONE;

@@ -25,6 +25,7 @@ typedef struct {
     float low_ceiling;       /* the highest of all such weights */
     float ceiling;           /* the highest, were each node to have the most copies */
     bool known;
+    float open_floor; /* refused_moves.c's: the floor without the nodes that are too full; NaN until it is needed */
 } ShapeWeights;
 
 typedef struct {
