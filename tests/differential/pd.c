@@ -51,6 +51,18 @@ Test(pd, a_scale_out_of_many_stores)
     }
 }
 
+/* Each joins while regions have changed since balance-leader's last firing, which it has yet to look at. */
+Test(pd, stores_that_join_while_regions_move)
+{
+    expect_same_on_seeds("system: pd\n"
+                         "duration: 3m\n"
+                         "nodes: [{name: s, count: 4}]\n"
+                         "data: [{name: t, shards: 60, shard_size: 100mb}]\n"
+                         "settings: {schedule.patrol-region-interval: 500ms}\n"
+                         "events: [{at: 1s, every: 7s, times: 10, add_nodes: {name: new, like: s, count: 1}}]\n",
+                         2);
+}
+
 /* The store has been away long enough to drop out of the hot scheduler's sums, and is back between two heartbeats. */
 Test(pd, a_store_that_comes_back)
 {
