@@ -30,10 +30,20 @@ static bool is_rebuilding(const Record *record, const Scenario *scenario)
     return is_recovering(record, scenario) && is_unsettled(&record->totals);
 }
 
-/* Under faults that come and go, a sum is asked of the period, and some outage may straddle any end of it. */
-static bool is_between_faults(const Totals *totals)
+static bool repeats_outages(const Scenario *scenario)
 {
-    return totals->faults > 0 && totals->outcome == OUTCOME_MOVING && isnan(totals->first_loss_s);
+    bool repeats = false;
+    for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count; event++)
+        repeats |= event->times == 0 && (event->kind == EVENT_FAIL || event->kind == EVENT_PARTITION ||
+                                         event->kind == EVENT_ROLLING_RESTART);
+    return repeats && scenario->duration_ns != SIM_NEVER;
+}
+
+/* Under outages that come and go, a sum is asked of the period, and one of them may straddle any end of it. */
+static bool is_amid_outages(const Totals *totals, const Scenario *scenario)
+{
+    return (totals->faults > 0 || repeats_outages(scenario)) && totals->outcome == OUTCOME_MOVING &&
+           isnan(totals->first_loss_s);
 }
 
 static bool is_degraded(const Record *record, const Scenario *scenario)
@@ -41,17 +51,17 @@ static bool is_degraded(const Record *record, const Scenario *scenario)
     const Totals *totals = &record->totals;
     bool has_lost_copies =
         totals->lost_shards > 0 || (totals->quorum_lost_shards > 0 && totals->unavailable_shards > 0);
-    return (is_recovering(record, scenario) || has_lost_copies) && !is_between_faults(totals);
+    return (is_recovering(record, scenario) || has_lost_copies) && !is_amid_outages(totals, scenario);
 }
 
-static bool is_unavailable(const Record *record, G_GNUC_UNUSED const Scenario *scenario)
+static bool is_unavailable(const Record *record, const Scenario *scenario)
 {
-    return record->totals.unavailable_shards > 0 && !is_between_faults(&record->totals);
+    return record->totals.unavailable_shards > 0 && !is_amid_outages(&record->totals, scenario);
 }
 
-static bool is_blocked(const Record *record, G_GNUC_UNUSED const Scenario *scenario)
+static bool is_blocked(const Record *record, const Scenario *scenario)
 {
-    return record->totals.write_blocks > 0 && !is_between_faults(&record->totals);
+    return record->totals.write_blocks > 0 && !is_amid_outages(&record->totals, scenario);
 }
 
 /* A run without a duration stands for all time, while one with a duration counts the work of just that time. */

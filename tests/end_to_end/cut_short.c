@@ -37,6 +37,17 @@ Test(cut_short, random_faults_leave_the_sums_of_the_period_but_no_longest_recove
                 0, "1 of 2. Results are in out");
 }
 
+/* The third outage begins as the run ends, as one would at any whole number of intervals. */
+#define EVERY_4M(action) CUT("run", "degraded_time < 10m") "--set 'events=[{at: 4m, every: 4m, " action "}]'"
+
+Test(cut_short, so_do_outages_that_repeat_without_end)
+{
+    assert_says(EVERY_4M("fail: {nodes: n-3, for: 10s}"), 0, "1 of 1");
+    assert_says(EVERY_4M("partition: {nodes: n-3, for: 10s}"), 0, "1 of 1");
+    assert_says(EVERY_4M("rolling_restart: {nodes: n-3, down: 10s}"), 0, "1 of 1");
+    assert_says(EVERY_4M("times: 3, fail: {nodes: n-3, for: 10s}"), 1, "a time with copies missing");
+}
+
 Test(cut_short, searches_take_only_what_ended)
 {
     assert_says(
