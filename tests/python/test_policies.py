@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, ClassVar
 
 import pytest
@@ -123,6 +124,25 @@ def test_a_change_to_an_argument_that_is_kept_reaches_the_run(loss: dict[str, An
     assert shardsim.run(loss, policy=policy).summary["figures"]["count"] == 0
     policy.kept += [4, 5]
     assert shardsim.run(loss, policy=policy).summary["figures"]["count"] == 2
+
+
+class Ring(Echo):
+    """Its links lead deeper than Python's own stack."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.points = [SimpleNamespace(node=number) for number in range(sys.getrecursionlimit())]
+        for point, following in zip(self.points, self.points[1:] + self.points[:1], strict=True):
+            point.next = following
+        self.nested = functools.reduce(lambda rest, point: [point.node, rest], self.points, list[Any]())
+
+
+def test_a_deep_structure_is_refused_only_if_it_changed(loss: dict[str, Any]) -> None:
+    policy = Ring()
+    assert shardsim.run(loss, policy=policy).summary["figures"]["starts"] == 1
+    policy.points[-1].node = 0
+    with pytest.raises(shardsim.InputError, match='"points" was changed after'):
+        shardsim.run(loss, policy=policy)
 
 
 def test_rare_loss_is_that_of_the_policy() -> None:
