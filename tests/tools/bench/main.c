@@ -11,7 +11,8 @@ static const char method[] =
     "Our side is the user and system time of the whole of `run --no-report`, or of `sweep`. The rows of\n"
     "transfers count only the simulating, on both sides, and fail unless all finishing times agree.\n"
     "\"CPU each\" compares the time for each transfer, which is a move or a rebuild of the summary.\n"
-    "Whatever takes under 5 s is repeated, and the median is shown. Memory is the largest process's peak.\n"
+    "Whatever takes under 5 s is repeated. A run takes turns with the run or the real allocator that it is\n"
+    "compared with, so that a slow spell of the machine slows both. Memory is the largest process's peak.\n"
     "\n"
     "A real system's time is that inside its reroutes after time 0, in a warmed-up Java process, without the\n"
     "bridge. Elasticsearch's includes computing the desired balance and reconciling with it. Their memory is\n"
@@ -37,20 +38,25 @@ static const struct {
     [GIGABYTES] = { "peak", "<=", " GB" },
 };
 
-static void bench_clear(Bench *bench)
+static void drop_folder(char *name_of_folder)
 {
-    g_autoptr(GDir) folder = bench->folder ? g_dir_open(bench->folder, 0, NULL) : NULL;
+    g_autoptr(GDir) folder = name_of_folder ? g_dir_open(name_of_folder, 0, NULL) : NULL;
     for (const char *name = NULL; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *path = g_build_filename(bench->folder, name, NULL);
+        g_autofree char *path = g_build_filename(name_of_folder, name, NULL);
         g_remove(path);
     }
     if (folder)
-        g_rmdir(bench->folder);
-    g_free(bench->folder);
+        g_rmdir(name_of_folder);
+    g_free(name_of_folder);
+}
+
+static void bench_clear(Bench *bench)
+{
+    drop_folder(bench->folder);
+    drop_folder(bench->other_folder);
     for (RealSystem real = 0; real < REAL_SYSTEMS; real++)
         g_free(bench->homes[real]);
     g_free(bench->flows);
-    g_hash_table_unref(bench->costs);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bench, bench_clear)
 
@@ -185,9 +191,11 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "");
     setvbuf(stdout, NULL, _IOLBF, 0);
     g_autoptr(GError) error = NULL;
-    g_auto(Bench) bench = { .limit_s = 600, .costs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free) };
+    g_auto(Bench) bench = { .limit_s = 600 };
     if (parse_arguments(argc, argv, &bench, &error))
         bench.folder = g_dir_make_tmp("shardsim-bench-XXXXXX", &error);
+    if (bench.folder)
+        bench.other_folder = g_dir_make_tmp("shardsim-bench-XXXXXX", &error);
     if (error) {
         fprintf(stderr, "bench: %s\n", error->message);
         return 2;

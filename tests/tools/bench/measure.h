@@ -19,3 +19,7 @@ typedef enum {
 /* Repeats a short program, and gives the run with the median time. Fails unless it exits with 0. Each of its
  * processes is ended after `limit_s` of CPU time. */
 bool measure(const char *const *argv, Clock clock, int limit_s, Cost *cost, GError **error);
+/* For a ratio of two programs, on a machine whose speed drifts. The longer is stopped every few seconds for a run of
+ * the shorter, so that both meet the same spells. Both are repeated while they are short, and the means are given. */
+bool measure_in_turns(const char *const *longer, Clock clock, const char *const *shorter, int limit_s, Cost *of_longer,
+                      Cost *of_shorter, GError **error);

@@ -15,9 +15,9 @@ static const char simgrid_solver[] = TOOLS_DIR "/bench_simgrid";
 static const char reroute_timer[] = TOOLS_DIR "/bench_reroutes";
 static const double agreement_s = 1e-6;
 
-static bool count_transfers(const Bench *bench, Cost *cost, GError **error)
+static bool count_transfers(const char *folder, Cost *cost, GError **error)
 {
-    g_autofree char *path = g_build_filename(bench->folder, "summary.json", NULL);
+    g_autofree char *path = g_build_filename(folder, "summary.json", NULL);
     json_error_t fault;
     json_auto_t *summary = json_load_file(path, 0, &fault);
     double moves = 0;
@@ -30,35 +30,35 @@ static bool count_transfers(const Bench *bench, Cost *cost, GError **error)
     return true;
 }
 
+#define RUN_COMMAND(variant, folder)                                                                                   \
+    COMMAND(PROGRAM, "run", (variant).path, "--no-report", "-o", folder, (variant).set ? "--set" : NULL,               \
+            (variant).set, (variant).also_set ? "--set" : NULL, (variant).also_set)
+#define REROUTES_COMMAND(home, row)                                                                                    \
+    COMMAND(reroute_timer, home, (row)->scenario.path, (row)->warm_up_every, (row)->time_every)
+
 static bool time_run(Bench *bench, Variant variant, Cost *cost, GError **error)
 {
-    const char *const *argv =
-        COMMAND(PROGRAM, "run", variant.path, "--no-report", "-o", bench->folder, variant.set ? "--set" : NULL,
-                variant.set, variant.also_set ? "--set" : NULL, variant.also_set);
-    g_autofree char *command = g_strjoinv(" ", (char **)argv);
-    const Cost *known = g_hash_table_lookup(bench->costs, command);
-    if (known)
-        *cost = *known;
-    else if (measure(argv, CLOCK_WHOLE, bench->limit_s, cost, error) && count_transfers(bench, cost, error))
-        g_hash_table_insert(bench->costs, g_steal_pointer(&command), g_memdup2(cost, sizeof *cost));
-    else
-        return false;
-    return true;
+    return measure(RUN_COMMAND(variant, bench->folder), CLOCK_WHOLE, bench->limit_s, cost, error) &&
+           count_transfers(bench->folder, cost, error);
 }
 
 static bool time_real_reroutes(Bench *bench, const Row *row, Cost *cost, GError **error)
 {
     const char *home = bench->homes[row->real];
     if (home)
-        return measure(COMMAND(reroute_timer, home, row->scenario.path, row->warm_up_every, row->time_every), CLOCK_OWN,
-                       bench->limit_s, cost, error);
+        return measure(REROUTES_COMMAND(home, row), CLOCK_OWN, bench->limit_s, cost, error);
     *cost = (Cost){ .note = "it is not installed or named; see --help" };
     return true;
 }
 
 static bool run_against_real(Bench *bench, const Row *row, Cost *ours, Cost *baseline, GError **error)
 {
-    return time_run(bench, row->scenario, ours, error) && time_real_reroutes(bench, row, baseline, error);
+    const char *home = bench->homes[row->real];
+    if (!home)
+        return time_run(bench, row->scenario, ours, error) && time_real_reroutes(bench, row, baseline, error);
+    return measure_in_turns(REROUTES_COMMAND(home, row), CLOCK_OWN, RUN_COMMAND(row->scenario, bench->folder),
+                            bench->limit_s, baseline, ours, error) &&
+           count_transfers(bench->folder, ours, error);
 }
 
 /* Each of the runs does the whole rebalancing, at its own pace. */
@@ -78,7 +78,9 @@ static bool day_against_pd_simulator(Bench *bench, const Row *row, Cost *ours, C
 
 static bool run_against_other(Bench *bench, const Row *row, Cost *ours, Cost *baseline, GError **error)
 {
-    return time_run(bench, row->scenario, ours, error) && time_run(bench, row->other, baseline, error);
+    return measure_in_turns(RUN_COMMAND(row->scenario, bench->folder), CLOCK_WHOLE,
+                            RUN_COMMAND(row->other, bench->other_folder), bench->limit_s, ours, baseline, error) &&
+           count_transfers(bench->folder, ours, error) && count_transfers(bench->other_folder, baseline, error);
 }
 
 static bool audit_against_run(Bench *bench, const Row *row, Cost *ours, Cost *baseline, GError **error)

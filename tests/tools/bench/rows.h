@@ -9,8 +9,8 @@ typedef struct {
     char *homes[REAL_SYSTEMS]; /* their installations, or NULL */
     char *flows;               /* the user's list of transfers, or NULL */
     char *folder;              /* for results that nobody reads */
+    char *other_folder;        /* the same, for the other side of a ratio */
     int limit_s;               /* of CPU time, for each process */
-    GHashTable *costs;         /* by command line, as rows share runs */
 } Bench;
 
 typedef enum {
