@@ -27,7 +27,7 @@ const GArray *restless_nodes_over_limit(const RoutingAllocation *allocation)
         dirty_set_empty(&restless->nodes);
         const GArray *nodes = dirty_nodes_to_look_at(allocation);
         for (uint32_t i = 0; i < nodes->len; i++)
-            if (dirty_shards_cover_node(allocation, ids_at(nodes, i)))
+            if ((keeps ? deciders_node_is_over_limit : dirty_shards_cover_node)(allocation, ids_at(nodes, i)))
                 dirty_set_add(&restless->nodes, ids_at(nodes, i));
         return restless->nodes.ids;
     }

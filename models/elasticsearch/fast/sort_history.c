@@ -21,8 +21,12 @@ typedef struct {
     uint32_t next;
 } Holding;
 
-/* In place of a node's first link. */
-enum { NO_HOLDING = 0, HAS_CHANGED = 1, FIRST_HOLDING = 2 };
+/* What the history has to do with a node. */
+typedef struct {
+    uint32_t first_holding; /* 0 if none */
+    uint32_t changes;       /* how many there were after its latest */
+    bool has_lost;          /* a copy, so that its list may be too long */
+} NodeNotes;
 
 typedef struct {
     uint64_t listed_in, searched_in; /* the `clock` at the last start and the last search that came to the index */
@@ -31,13 +35,13 @@ typedef struct {
 
 struct SortHistory {
     uint32_t node_room;
-    GArray *sorts;           /* DataId */
-    GArray *changes;         /* Change */
-    uint32_t noted;          /* how many of the sorts the following know of */
-    GArray *notes;           /* IndexNotes, by index */
-    GArray *holdings;        /* Holding */
-    uint32_t *first_holding; /* by node */
-    float common_mean;       /* of the indices; NaN if they differ */
+    GArray *sorts;    /* DataId */
+    GArray *changes;  /* Change */
+    uint32_t noted;   /* how many of the sorts the following know of */
+    GArray *notes;    /* IndexNotes, by index */
+    GArray *holdings; /* Holding */
+    NodeNotes *of_node;
+    float common_mean; /* of the indices; NaN if they differ */
     uint64_t clock, started;
     /* By node, for one search. */
     bool *is_tied;
@@ -51,7 +55,7 @@ SortHistory *sort_history_new(uint32_t node_room)
                               .sorts = ids_new(),
                               .changes = g_array_new(FALSE, FALSE, sizeof(Change)),
                               .holdings = g_array_new(FALSE, FALSE, sizeof(Holding)),
-                              .first_holding = g_new(uint32_t, node_room),
+                              .of_node = g_new(NodeNotes, node_room),
                               .notes = g_array_new(FALSE, TRUE, sizeof(IndexNotes)),
                               .is_tied = g_new0(bool, node_room),
                               .earliest = g_new(const Change *, node_room) };
@@ -64,7 +68,7 @@ void sort_history_free(SortHistory *history)
     g_array_unref(history->changes);
     g_array_unref(history->notes);
     g_array_unref(history->holdings);
-    g_free(history->first_holding);
+    g_free(history->of_node);
     g_free(history->is_tied);
     g_free((void *)history->earliest);
     g_free(history);
@@ -74,8 +78,8 @@ void sort_history_start(SortHistory *history, const RoutingAllocation *allocatio
 {
     history->sorts->len = history->changes->len = history->noted = 0;
     history->started = ++history->clock;
-    memset(history->first_holding, NO_HOLDING, history->node_room * sizeof *history->first_holding);
-    g_array_set_size(history->holdings, FIRST_HOLDING);
+    memset(history->of_node, 0, history->node_room * sizeof *history->of_node);
+    g_array_set_size(history->holdings, 1);
     g_array_set_size(history->notes, allocation->indices->len);
 }
 
@@ -91,7 +95,10 @@ void sort_history_note_move(SortHistory *history, const RoutingAllocation *alloc
     Change changes[] = { { copy->node, copy->index, -1, history->sorts->len, scales_terms_of(&function, copy->node) },
                          { target, copy->index, 1, history->sorts->len, scales_terms_of(&function, target) } };
     g_array_append_vals(history->changes, changes, G_N_ELEMENTS(changes));
-    history->first_holding[copy->node] = history->first_holding[target] = HAS_CHANGED;
+    history->of_node[copy->node].changes = history->of_node[target].changes = history->changes->len;
+    history->of_node[copy->node].has_lost = true;
+    Holding gained = { copy->index, history->of_node[target].first_holding };
+    history->of_node[target].first_holding = g_array_append_val(history->holdings, gained)->len - 1;
 }
 
 static float mean_of(const IndexSpreads *spreads, const Spread *spread)
@@ -109,9 +116,9 @@ static void list_holdings(SortHistory *history, const RoutingAllocation *allocat
     uint32_t link = history->holdings->len;
     g_array_set_size(history->holdings, link + spread->holders);
     for (uint32_t i = 0; i < spread->holders; i++, link++) {
-        uint32_t *first = &history->first_holding[holders[i].node];
+        uint32_t *first = &history->of_node[holders[i].node].first_holding;
         g_array_index(history->holdings, Holding, link) = (Holding){ index, *first };
-        *first = *first == HAS_CHANGED ? HAS_CHANGED : link;
+        *first = link;
     }
 }
 
@@ -146,9 +153,10 @@ static float plain_mean_of(const WeightFunction *function, const NodeId *tied, u
     /* A plain weight is rounded at about its own size, or that of its index's term. */
     bool shows = function->plain && function->index_factor * (1 - 8 * FLT_EPSILON * (function->index_mean + 1)) >
                                         8 * FLT_EPSILON * fabsf(weight);
-    bool is_plain = true;
+    int32_t copies = 0;
     for (uint32_t i = 0; i < count; i++)
-        is_plain &= function->counts->copies[tied[i]] == 0;
+        copies |= function->counts->copies[tied[i]];
+    bool is_plain = copies == 0;
     for (uint32_t i = 0; !shows && i < count; i++)
         is_plain &= weight_holding(function, tied[i], 1, 0) > weight;
     return is_plain ? function->index_mean : NAN;
@@ -254,32 +262,43 @@ static NodeId go_back(Contest *contest, uint32_t sorts)
     return first;
 }
 
-/* Drops at once the nodes that hold an index which was sorted by later than any of another's. Returns how many sorts
- * are left to go through. */
+/* How many sorts there were after the latest by an index that the node holds. It may stop at any number over `enough`.
+ */
+static inline uint32_t sorts_up_to_holding(const SortHistory *history, NodeId node, uint32_t enough)
+{
+    const Holding *holdings = &g_array_index(history->holdings, Holding, 0);
+    uint32_t sorts = 0;
+    for (uint32_t link = history->of_node[node].first_holding; link != 0 && sorts <= enough; link = holdings[link].next)
+        sorts = MAX(g_array_index(history->notes, IndexNotes, holdings[link].index).sorts, sorts);
+    return sorts;
+}
+
+/* Goes back at once to the latest change of one of the nodes, or until all of them have held an index. Those that hold
+ * one of the indices on the way drop out. Returns how many sorts are left to go through. */
 static uint32_t drop_latest_holders(Contest *contest)
 {
     const SortHistory *history = contest->history;
-    uint32_t all = history->sorts->len - 1;
-    if (history->common_mean != contest->plain_mean)
-        return all;
-    for (uint32_t i = 0; i < contest->listed; i++)
-        if (history->first_holding[contest->tied[i]] == HAS_CHANGED)
-            return all;
-    const Holding *holdings = &g_array_index(history->holdings, Holding, 0);
+    uint32_t changes = 0;
+    bool some_have_lost = false;
+    for (uint32_t i = 0; i < contest->listed; i++) {
+        changes = MAX(history->of_node[contest->tied[i]].changes, changes);
+        some_have_lost |= history->of_node[contest->tied[i]].has_lost;
+    }
+    if (history->common_mean != contest->plain_mean || some_have_lost)
+        return history->sorts->len - 1;
+    uint32_t before_change = changes > 0 ? g_array_index(history->changes, Change, changes - 1).sorts : 0;
     uint32_t fewest = UINT32_MAX;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < contest->listed && fewest > 0; i++) {
-        uint32_t sorts = 0;
-        for (uint32_t link = history->first_holding[contest->tied[i]]; link != NO_HOLDING && sorts <= fewest;
-             link = holdings[link].next)
-            sorts = MAX(g_array_index(history->notes, IndexNotes, holdings[link].index).sorts, sorts);
+        uint32_t sorts = sorts_up_to_holding(history, contest->tied[i], fewest);
+        sorts = MAX(sorts, before_change);
         kept = sorts < fewest ? 0 : kept;
         fewest = MIN(sorts, fewest);
         contest->tied[kept] = contest->tied[i];
         kept += sorts == fewest;
     }
     contest->listed = contest->left = kept;
-    contest->change = 0; /* none is theirs */
+    contest->change = changes;
     return fewest;
 }
 
