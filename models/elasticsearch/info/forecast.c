@@ -25,9 +25,12 @@ static DataId earlier_in_stream(RoutingAllocation *allocation, DataId id)
     const Cluster *cluster = allocation->cluster;
     uint32_t *gap = &index_mut(allocation, id)->earlier_gap;
     for (*gap = MAX(*gap, 1); *gap <= id; ++*gap) {
-        const DataSet *earlier = cluster_data(cluster, id - *gap);
-        if (earlier->origin == cluster_data(cluster, id)->origin && !earlier->deleted)
-            return id - *gap;
+        DataId earlier = id - *gap;
+        if (cluster_data(cluster, earlier)->origin != cluster_data(cluster, id)->origin)
+            continue;
+        if (!cluster_data(cluster, earlier)->deleted)
+            return earlier;
+        *gap += MAX(index_at(allocation, earlier)->earlier_gap, 1) - 1;
     }
     return ID_NONE;
 }

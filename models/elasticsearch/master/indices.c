@@ -15,7 +15,7 @@ void index_clear(void *item)
 {
     IndexMetadata *index = item;
     settings_clear(index_setting_table, &index->settings);
-    *index = (IndexMetadata){ 0 };
+    *index = (IndexMetadata){ .earlier_gap = index->earlier_gap };
 }
 
 void indices_set_storage(RoutingAllocation *allocation, DataId index)

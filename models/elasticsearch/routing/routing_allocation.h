@@ -138,7 +138,7 @@ typedef struct {
     uint64_t hash;
     SimTime created_ns, rolled_ns; /* the latter is SIM_NEVER until a newer index takes its writes */
     double size_forecast, load_forecast;
-    uint32_t earlier_gap; /* no index between it and that so many ids lower is of its stream and exists */
+    uint32_t earlier_gap; /* the latest index of its stream before it is at least so many ids lower */
 } IndexMetadata;
 
 typedef struct {
