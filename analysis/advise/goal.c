@@ -1,8 +1,8 @@
 #include "analysis/advise/goal.h"
 
-#include "analysis/studies/statistics/standing.h"
 #include <string.h>
 
+#include "analysis/studies/statistics/standing.h"
 #include "models/cluster/advisor.h"
 
 static const struct {

@@ -42,6 +42,11 @@ static inline IndexCounts *cached_counts(const Caches *caches, DataId index)
     return &g_array_index(caches->counts, IndexCounts, index);
 }
 
+static inline bool rebalancing_may_follow(const RoutingAllocation *allocation)
+{
+    return !allocation->placing && deciders_can_rebalance_any(allocation) == YES;
+}
+
 /* awaited_indices.c */
 bool awaited_indices_has_arrived(const RoutingAllocation *allocation, DataId index, unsigned rules);
 void awaited_indices_forget(const Caches *caches, DataId index);

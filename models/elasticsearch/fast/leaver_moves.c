@@ -39,11 +39,6 @@ static NodeId first_taker_in_order(RoutingAllocation *allocation, const ShardRou
     return ID_NONE;
 }
 
-static bool rebalancing_may_follow(const RoutingAllocation *allocation)
-{
-    return !allocation->placing && deciders_can_rebalance_any(allocation) == YES;
-}
-
 typedef struct {
     RoutingAllocation *allocation;
     bool goes_by_history;
@@ -108,9 +103,12 @@ static bool all_must_wait(RoutingAllocation *allocation, const Leaver *leavers, 
     for (uint32_t i = 0; i < count; i++)
         if (can_be_sent(allocation, &leavers[i]))
             return false;
-    for (uint32_t i = 0; i < count; i++)
-        if (must_leave(allocation, &leavers[i]))
-            return !move_shards_can_send(allocation, routing_at(allocation, leavers[i].copy));
+    for (uint32_t i = 0; i < count; i++) {
+        if (must_leave(allocation, &leavers[i])) {
+            allocation->hold = deciders_throttling_setting(allocation, routing_at(allocation, leavers[i].copy));
+            break;
+        }
+    }
     return true;
 }
 

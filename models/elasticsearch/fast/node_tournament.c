@@ -20,7 +20,7 @@ NodeTournament node_tournament_start(const RoutingAllocation *allocation)
     return (NodeTournament){ .allocation = allocation,
                              .function.index = ID_NONE,
                              .above_primaries = by_node,
-                             .zone_of = zones_by_node(allocation),
+                             .zone_of = zones_of_sole_attribute(allocation),
                              .leaf_of = by_node + room,
                              .entrants = entrants,
                              .put_off = entrants + room,

@@ -173,7 +173,7 @@ static void balance(RoutingAllocation *allocation)
     uint64_t decisions = allocation->decisions;
     g_autoptr(GArray) postponed = postponed_copies_allocate_unassigned(allocation);
     if (!balancer_ends_early(allocation, decisions)) {
-        if (leavers_find(allocation) || (!allocation->placing && deciders_can_rebalance_any(allocation) == YES))
+        if (leavers_find(allocation) || rebalancing_may_follow(allocation))
             postponed_copies_catch_up(allocation, postponed);
         leaver_moves_make(allocation);
     }

@@ -26,6 +26,7 @@ const GArray *restless_nodes_over_limit(const RoutingAllocation *allocation)
     if (info_number == 0 || !holds) {
         dirty_set_empty(&restless->nodes);
         const GArray *nodes = dirty_nodes_to_look_at(allocation);
+        /* Where the set is kept, calm_nodes.h could spare no look, and no node may be overfilled. */
         for (uint32_t i = 0; i < nodes->len; i++)
             if ((keeps ? deciders_node_is_over_limit : dirty_shards_cover_node)(allocation, ids_at(nodes, i)))
                 dirty_set_add(&restless->nodes, ids_at(nodes, i));

@@ -24,13 +24,13 @@ typedef struct {
 /* What the history has to do with a node. */
 typedef struct {
     uint32_t first_holding; /* 0 if none */
-    uint32_t changes;       /* how many there were after its latest */
+    uint32_t changes;       /* how many had been made, with its latest */
     bool has_lost;          /* a copy, so that its list may be too long */
 } NodeNotes;
 
 typedef struct {
     uint64_t listed_in, searched_in; /* the `clock` at the last start and the last search that came to the index */
-    uint32_t sorts;                  /* how many there were after its latest */
+    uint32_t sorts;                  /* how many had been made, with its latest */
 } IndexNotes;
 
 struct SortHistory {
@@ -101,16 +101,11 @@ void sort_history_note_move(SortHistory *history, const RoutingAllocation *alloc
     history->of_node[target].first_holding = g_array_append_val(history->holdings, gained)->len - 1;
 }
 
-static float mean_of(const IndexSpreads *spreads, const Spread *spread)
-{
-    return g_array_index(spreads->shapes, Shape, spread->shape).index_mean;
-}
-
 static void list_holdings(SortHistory *history, const RoutingAllocation *allocation, DataId index, bool is_first)
 {
     IndexSpreads *spreads = allocation->caches->spreads;
     const Spread *spread = index_spread(spreads, allocation, index);
-    float mean = mean_of(spreads, spread);
+    float mean = spread_mean(spreads, spread);
     history->common_mean = is_first || history->common_mean == mean ? mean : NAN;
     const Holder *holders = spread_holders(spreads, spread);
     uint32_t link = history->holdings->len;
@@ -206,7 +201,7 @@ static bool drop_holders(Contest *contest, DataId index)
 {
     IndexSpreads *spreads = contest->allocation->caches->spreads;
     const Spread *spread = index_spread(spreads, contest->allocation, index);
-    if (contest->some_changed || mean_of(spreads, spread) != contest->plain_mean)
+    if (contest->some_changed || spread_mean(spreads, spread) != contest->plain_mean)
         return false;
     const Holder *holders = spread_holders(spreads, spread);
     bool *is_tied = contest->history->is_tied;
@@ -262,8 +257,7 @@ static NodeId go_back(Contest *contest, uint32_t sorts)
     return first;
 }
 
-/* How many sorts there were after the latest by an index that the node holds. It may stop at any number over `enough`.
- */
+/* How many sorts had been made, with the latest by an index that the node holds. It may stop once over `enough`. */
 static inline uint32_t sorts_up_to_holding(const SortHistory *history, NodeId node, uint32_t enough)
 {
     const Holding *holdings = &g_array_index(history->holdings, Holding, 0);

@@ -52,7 +52,7 @@ static void list_nodes(Takers *takers, const RoutingAllocation *allocation, cons
         takers->positions[node] = ID_NONE;
         count += filter_admits(allocation, copy->index, node);
     }
-    const uint32_t *zones = zones_by_node(allocation);
+    const uint32_t *zones = zones_of_sole_attribute(allocation);
     for (uint32_t zone = 0; zone < MOST_ZONES; zone++)
         takers->in_zone[zone] = ID_NONE;
     for (uint32_t i = 0; i < count; i++) {
@@ -156,7 +156,8 @@ NodeId takers_find(RoutingAllocation *allocation, const ShardRouting *copy)
         takers->index_mean != function.index_mean)
         list_nodes(takers, allocation, copy, &function);
     uint32_t barred = REFUSES;
-    for (uint32_t zone = 0; zones_by_node(allocation) && zone < MOST_ZONES; zone++)
+    uint32_t zones = zones_of_sole_attribute(allocation) ? MOST_ZONES : 0;
+    for (uint32_t zone = 0; zone < zones; zone++)
         if (takers->in_zone[zone] != ID_NONE && awareness_spread(allocation, copy, takers->in_zone[zone], NULL) == NO)
             barred |= 1U << zone;
     weigh_holders(takers, allocation, copy->index, true);

@@ -9,7 +9,7 @@
 enum { MOST_ZONES = 8 };
 
 /* For zone_number. NULL unless there is one attribute, and it has few values. */
-static inline const uint32_t *zones_by_node(const RoutingAllocation *allocation)
+static inline const uint32_t *zones_of_sole_attribute(const RoutingAllocation *allocation)
 {
     if (allocation->awareness->len != 1)
         return NULL;

@@ -166,7 +166,7 @@ static void split_by_weights(Splitting *splitting, const RoutingAllocation *allo
 {
     const HolderTies *ties = &splitting->ties;
     const Spread *spread = index_spread(spreads, allocation, index);
-    splitting->function.index_mean = g_array_index(spreads->shapes, Shape, spread->shape).index_mean;
+    splitting->function.index_mean = spread_mean(spreads, spread);
     uint32_t count = splitting->function.index_mean == splitting->tied_mean
                          ? 0
                          : weigh_untied_parts(splitting, index_counts(allocation, index)->copies);

@@ -82,6 +82,11 @@ static inline const Spread *index_spread(IndexSpreads *spreads, const RoutingAll
     return spread;
 }
 
+static inline float spread_mean(const IndexSpreads *spreads, const Spread *spread)
+{
+    return g_array_index(spreads->shapes, Shape, spread->shape).index_mean;
+}
+
 /* They last until another spread is worked out. */
 static inline const Holder *spread_holders(const IndexSpreads *spreads, const Spread *spread)
 {
